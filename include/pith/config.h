@@ -1,0 +1,136 @@
+/* A model's settings: its shape, its objective and how it trains. All are stored in its file. */
+#ifndef PITH_CONFIG_H
+#define PITH_CONFIG_H
+
+#include "pith/base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PITH_MAX_LAYERS 32
+#define PITH_MAX_WIDTH (1U << 24)   /* features, or units in a layer */
+#define PITH_MAX_BATCH (1U << 20)   /* batch_size times samples */
+#define PITH_MAX_CLASSES (1U << 16) /* of a conditional model */
+
+typedef enum pith_kind { PITH_VAE = 0, PITH_AE } pith_kind;
+
+typedef enum pith_likelihood {
+    PITH_BERNOULLI = 0,
+    PITH_GAUSSIAN, /* a learned variance per feature */
+    PITH_MSE,      /* Gaussian, one scale for all features */
+    PITH_L1        /* Laplace, one scale for all features */
+} pith_likelihood;
+
+typedef enum pith_scaling {
+    PITH_SCALE_IMAGE = 0, /* divide by full intensity; see pith_data.full_scale */
+    PITH_SCALE_STANDARD,  /* each feature to mean 0 and variance 1 */
+    PITH_SCALE_NONE
+} pith_scaling;
+
+typedef enum pith_schedule { PITH_CONSTANT = 0, PITH_COSINE } pith_schedule;
+typedef enum pith_corruption { PITH_CORRUPT_MASK = 0, PITH_CORRUPT_GAUSSIAN } pith_corruption;
+
+typedef struct pith_layers {
+    uint32_t count;
+    uint32_t width[PITH_MAX_LAYERS];
+} pith_layers;
+
+/* A row that is an image holds it line by line, with a pixel's channels side by side. */
+typedef struct pith_shape {
+    uint32_t width, height, channels; /* all 0: rows are not images */
+} pith_shape;
+
+/* Fill it with pith_config_init, then change what you need. */
+typedef struct pith_config {
+    /* data */
+    uint32_t features; /* values in a row; with a window, columns times window */
+    pith_shape shape;
+    uint32_t window;  /* consecutive rows of a time series in one sample; 1 for none */
+    uint32_t classes; /* above 0: conditional on labels 0 .. classes - 1 */
+    pith_scaling scaling;
+    bool missing; /* NaN marks a missing cell, which the loss leaves out */
+
+    /* model; the decoder mirrors the encoder */
+    pith_kind model;
+    pith_layers conv; /* channels of each 4x4, stride-2 convolution */
+    pith_layers hidden;
+    uint32_t latent;
+    pith_activation activation;
+    pith_likelihood likelihood;
+    double fixed_scale;    /* of PITH_MSE or PITH_L1; 0 learns it */
+    double variance_floor; /* a learned scale is sqrt(variance_floor + exp(parameter)) */
+    bool mean_bias;        /* start the output bias from the data's mean */
+
+    /* objective */
+    double beta;
+    double kl_warmup; /* epochs over which beta rises from 0 */
+    double free_bits; /* nats per unit, on the batch mean */
+    uint32_t samples; /* draws per row */
+    bool iwae;
+    double contractive;
+    double sparsity;
+    double denoise; /* the share of inputs masked, or the noise's standard deviation */
+    pith_corruption denoise_kind;
+
+    /* training */
+    uint32_t epochs;
+    uint32_t batch_size;
+    double lr;
+    pith_schedule lr_schedule;
+    uint32_t lr_warmup; /* steps */
+    double weight_decay;
+    double validation; /* the share of rows that pith_fit holds out */
+    uint32_t patience; /* epochs without a better held-out loss before stopping; 0 never stops */
+    bool binarize;
+    uint64_t seed;
+
+    uint64_t reserved[24]; /* room for later settings */
+} pith_config;
+
+/* The reference job: one hidden layer of 400, 20 latent units, ReLU, Bernoulli, batch 128, Adam at
+ * 1e-3, 30 epochs. */
+PITH_API void pith_config_init(pith_config *config, uint32_t features);
+
+/* Defaults for a table of this size: standardised columns, missing cells allowed, a Gaussian
+ * likelihood, and rows held out for pith_calibrate. */
+PITH_API void pith_config_init_table(pith_config *config, uint32_t features, size_t rows);
+
+/* Refuses a value out of range, or a combination that makes no sense, with the reason. */
+PITH_API pith_status pith_config_check(const pith_config *config, pith_error *error);
+
+/* Settings by name, for command lines and language bindings. */
+typedef enum pith_setting_type {
+    PITH_SETTING_FLAG,    /* "true" or "false" */
+    PITH_SETTING_INTEGER, /* "20" */
+    PITH_SETTING_REAL,    /* "1e-3" */
+    PITH_SETTING_CHOICE,  /* one of the words in `values` */
+    PITH_SETTING_LAYERS,  /* "400,200", or "none" */
+    PITH_SETTING_SHAPE    /* "28x28", "32x32x3" (width, height, channels), or "none" */
+} pith_setting_type;
+
+typedef struct pith_setting {
+    const char *name;   /* the field's name, with '-' for '_' */
+    const char *group;  /* "data", "model", "objective" or "training" */
+    const char *values; /* for help: "N", "NATS", "relu|tanh|sigmoid"; "" for a flag */
+    const char *help;
+    pith_setting_type type;
+} pith_setting;
+
+typedef struct pith_setting_text {
+    char text[PITH_MAX_LAYERS * 12];
+} pith_setting_text;
+
+/* NULL past the last setting. */
+PITH_API const pith_setting *pith_setting_at(size_t index);
+
+/* Numbers have a decimal point in every locale. What get writes, set reads back exactly. */
+PITH_API pith_status pith_config_set(pith_config *config, const char *name, const char *text,
+                                     pith_error *error);
+PITH_API pith_status pith_config_get(const pith_config *config, const char *name,
+                                     pith_setting_text *value, pith_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,290 @@
+/* Create, train, run, save and load auto-encoders.
+ *
+ * A model lives in one arena. Creating, saving, loading and setting notes may allocate; training,
+ * evaluation and inference never do. One thread at a time may use a model. Every call leaves the
+ * caller's floating-point mode as it was. */
+#ifndef PITH_PITH_H
+#define PITH_PITH_H
+
+#include "pith/base.h"
+#include "pith/config.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct pith_model pith_model;
+
+/* ---- Data ---- */
+
+typedef enum pith_type { PITH_F32 = 0, PITH_U8, PITH_U16, PITH_F64 } pith_type;
+
+/* A view of rows that the caller owns, in the caller's own units. Zero the fields you do not use.
+ */
+typedef struct pith_data {
+    const void *values; /* aligned for its type */
+    pith_type type;
+    size_t rows;
+    size_t features;
+    size_t stride;         /* values from one row to the next; 0 means `features`. Less than that
+                              makes overlapping windows of a time series */
+    const int32_t *labels; /* one per stored row, or NULL. A conditional model needs them */
+    const size_t *select;  /* [rows] indices of the stored rows to use, or NULL for 0 .. rows - 1 */
+    double full_scale;     /* under PITH_SCALE_IMAGE, the value of full intensity. 0 means: for
+                              floats, that of the training data; for integers, the type's maximum,
+                              or 1 if the model was trained on integers 0 and 1 */
+    uint64_t reserved[4];
+} pith_data;
+
+/* Full intensity judged from the values: 1 if none is above 1, else an integer type's maximum, else
+ * (floats above 1) 0. */
+PITH_API double pith_data_full_scale(const pith_data *data);
+
+/* Copies row `row` of the view into values[features], unscaled. */
+PITH_API void pith_data_row(const pith_data *data, size_t row, float *values);
+
+/* ---- Set-up ---- */
+
+/* How a model runs; none of it is stored in its file. All zeros, or a NULL pointer, is the
+ * default. */
+typedef struct pith_options {
+    pith_isa isa;
+    unsigned threads;      /* at most this many; 0 for as many as the job can profit from. Never
+                              more than pith_usable_cores(). The bits do not depend on it */
+    void *arena;           /* any alignment; must outlive the model. NULL allocates one */
+    size_t arena_bytes;    /* the size of `arena` */
+    bool inference_only;   /* no room for training: a third of the memory; saves weights only */
+    bool keep_gradients;   /* store every gradient, for pith_get_gradient */
+    bool separate_buffers; /* no two buffers share memory; for checking the planner */
+    /* Asked on the calling thread, some 20 times a second, in long evaluation and inference calls.
+     * True ends the call with PITH_STOPPED. */
+    bool (*cancelled)(void *user);
+    void *cancelled_user;
+    uint64_t reserved[8];
+} pith_options;
+
+/* The exact size of arena that pith_create needs for these arguments on this machine. */
+PITH_API pith_status pith_arena_bytes(const pith_config *config, const pith_options *options,
+                                      size_t *bytes, pith_error *error);
+
+typedef struct pith_buffer_info {
+    const char *name; /* valid during the callback */
+    size_t offset, bytes;
+    bool persistent;    /* lives as long as the model */
+    unsigned first_use; /* else live from this stage of a step ... */
+    unsigned last_use;  /* ... to this one */
+} pith_buffer_info;
+
+/* Calls `visit` for each buffer of the arena, in order of offset. */
+PITH_API pith_status pith_arena_layout(const pith_config *config, const pith_options *options,
+                                       void (*visit)(const pith_buffer_info *buffer, void *user),
+                                       void *user, pith_error *error);
+
+/* A model with weights drawn from config->seed, as PyTorch's layers draw theirs. */
+PITH_API pith_status pith_create(const pith_config *config, const pith_options *options,
+                                 pith_model **model, pith_error *error);
+
+/* Ends the model's threads and frees what pith allocated. Accepts NULL. */
+PITH_API void pith_destroy(pith_model *model);
+
+PITH_API const pith_config *pith_get_config(const pith_model *model);
+
+typedef struct pith_info {
+    pith_isa isa;
+    unsigned threads;
+    size_t arena_bytes;
+    size_t parameters;
+    uint64_t steps;
+    uint32_t epochs;     /* finished */
+    uint32_t best_epoch; /* whose weights early stopping keeps; 0 for none */
+    bool stopped_early;  /* patience ran out */
+    bool resumable;      /* it holds the optimiser's state */
+    double full_scale;   /* of the training images: outputs run from 0 to this */
+    uint64_t reserved[8];
+} pith_info;
+
+PITH_API void pith_get_info(const pith_model *model, pith_info *info);
+
+/* ---- Training ---- */
+
+/* Means per row, in nats. For a VAE, loss = reconstruction + kl: the negative ELBO at beta 1. */
+typedef struct pith_losses {
+    double loss, reconstruction, kl;
+    double objective; /* what training minimises: with beta, free bits, weighting and penalties */
+} pith_losses;
+
+/* Takes the scaling, the starting scale of a continuous likelihood and, with mean_bias, the output
+ * bias from `data`. The first training call does this with its own rows, so call it yourself only
+ * before training on batches too small to judge from. */
+PITH_API pith_status pith_adapt(pith_model *model, const pith_data *data, pith_error *error);
+
+/* One Adam step for each batch_size rows, in order. A bad value is refused before any weight
+ * changes. The cosine schedule and KL warm-up count epochs, so they belong to pith_fit: here `lr`
+ * and `beta` apply in full. `losses` may be NULL. */
+PITH_API pith_status pith_train_step(pith_model *model, const pith_data *batch, pith_losses *losses,
+                                     pith_error *error);
+
+/* One step, of at most batch_size rows, on given noise [samples][rows][latent] (NULL draws it): for
+ * comparing with another framework. Gradients are those of the objective summed over rows. With
+ * `update` false, which needs keep_gradients, the model stays as it is. */
+PITH_API pith_status pith_replay_step(pith_model *model, const pith_data *batch, const float *noise,
+                                      bool update, pith_losses *losses, pith_error *error);
+
+typedef struct pith_epoch {
+    uint32_t epoch; /* from 1 */
+    /* NaN where there were no such rows */
+    float loss, reconstruction, kl;
+    float test_loss, test_reconstruction, test_kl;
+    float validation_loss;
+    float seconds; /* of the training pass alone. Not saved: 0 for epochs read from a file */
+} pith_epoch;
+
+typedef enum pith_event {
+    PITH_EVENT_STEPS, /* some 20 times a second; `epoch` holds the running means */
+    PITH_EVENT_EPOCH, /* an epoch is trained and tested */
+    PITH_EVENT_NOTICE /* `notice` is something that the user should hear */
+} pith_event;
+
+typedef struct pith_progress {
+    pith_event event;
+    pith_epoch epoch;
+    size_t rows_done, rows; /* of this epoch */
+    const char *notice;
+} pith_progress;
+
+/* Runs on the calling thread, between steps. It may save or evaluate the model. False stops. */
+typedef bool (*pith_progress_fn)(const pith_progress *progress, void *user);
+
+/* Trains until config.epochs are done in total, or patience runs out. `test` and `progress` may be
+ * NULL. Early stopping watches the validation rows, else `test`, and leaves the best weights in
+ * use. After PITH_STOPPED, or a save and a load, another call goes on with the same bits as an
+ * unbroken run. After PITH_DIVERGED the weights are not worth saving. */
+PITH_API pith_status pith_fit(pith_model *model, const pith_data *train, const pith_data *test,
+                              pith_progress_fn progress, void *user, pith_error *error);
+
+/* Changes the total that pith_fit trains to. */
+PITH_API pith_status pith_set_epochs(pith_model *model, uint32_t epochs, pith_error *error);
+
+/* How many of `rows` training rows pith_fit holds out, and, if `indices` is not NULL, which: a
+ * seeded choice, or the tail of a time series. */
+PITH_API size_t pith_validation_rows(const pith_model *model, size_t rows, size_t *indices);
+
+/* Finished epochs, oldest first. Runs past PITH_MAX_HISTORY epochs keep evenly spaced ones and the
+ * last. */
+#define PITH_MAX_HISTORY 1024
+PITH_API const pith_epoch *pith_history(const pith_model *model, size_t *count);
+
+/* ---- Evaluation and inference ---- */
+
+#define PITH_ACTIVE_VARIANCE 0.01 /* a unit is active if its mean varies more than this */
+
+/* The arrays are [latent] and belong to the model until its next evaluation or pith_fit. */
+typedef struct pith_evaluation {
+    size_t rows;
+    double loss, reconstruction, kl; /* with z sampled, once per row or `samples` times */
+    double nll;                      /* importance-sampled; NaN without `samples` */
+    uint32_t active_units;
+    const double *kl_per_unit;
+    const double *variance_per_unit; /* of the posterior mean, over rows */
+    uint64_t reserved[4];
+} pith_evaluation;
+
+/* `samples` above 0 estimates the NLL from exactly that many draws per row. */
+PITH_API pith_status pith_evaluate(pith_model *model, const pith_data *data, uint32_t samples,
+                                   uint64_t seed, pith_evaluation *result, pith_error *error);
+
+/* means[rows][latent], and log_variances likewise unless NULL (as it must be for PITH_AE). */
+PITH_API pith_status pith_encode(pith_model *model, const pith_data *data, float *means,
+                                 float *log_variances, pith_error *error);
+
+/* codes[rows][latent] to the decoder's means out[rows][features], in the training data's units. A
+ * conditional model needs labels[rows]. */
+PITH_API pith_status pith_decode(pith_model *model, const float *codes, const int32_t *labels,
+                                 size_t rows, float *out, pith_error *error);
+
+/* Decodes the posterior means into out[rows][features], in the units of `data`. */
+PITH_API pith_status pith_reconstruct(pith_model *model, const pith_data *data, float *out,
+                                      pith_error *error);
+
+/* Decodes draws from the prior. Without labels, a conditional model takes its classes in turn. */
+PITH_API pith_status pith_sample(pith_model *model, size_t rows, const int32_t *labels,
+                                 uint64_t seed, float *out, pith_error *error);
+
+/* The model sees (value - offset[j]) * factor[j]. Both are [features] and belong to the model. */
+PITH_API void pith_get_scaling(const pith_model *model, const float **offset, const float **factor);
+
+/* ---- Anomalies ---- */
+
+#define PITH_SCORE_DRAWS 32
+
+/* scores[rows], higher for stranger rows: the NLL in nats from PITH_SCORE_DRAWS draws that are the
+ * same for every row. A missing cell counts as its feature's usual cost, and a row with nothing in
+ * it scores NaN. `excess`, unless NULL, gets [rows][features]: each feature's cost above its usual
+ * one. Usual costs are 0 until pith_calibrate sets them. */
+PITH_API pith_status pith_score(pith_model *model, const pith_data *data, float *scores,
+                                float *excess, pith_error *error);
+
+typedef struct pith_calibration {
+    double threshold;    /* a higher score is an anomaly */
+    double false_alarms; /* the rate to expect: the one asked for, or the least these rows allow */
+    size_t rows;         /* 0: not calibrated */
+} pith_calibration;
+
+/* Sets the threshold and the usual costs from normal rows that the model did not train on, such as
+ * pith_validation_rows. Allocates a score per row. Further training clears the threshold. */
+PITH_API pith_status pith_calibrate(pith_model *model, const pith_data *held_out,
+                                    double false_alarms, pith_error *error);
+PITH_API pith_calibration pith_get_calibration(const pith_model *model);
+
+/* ---- Weights, in PyTorch's names and layouts ---- */
+
+typedef struct pith_tensor_info {
+    char name[48];
+    unsigned rank;
+    size_t shape[4];
+    size_t count; /* the product of the shape */
+} pith_tensor_info;
+
+/* False past the last tensor. */
+PITH_API bool pith_tensor_at(const pith_model *model, size_t index, pith_tensor_info *info);
+PITH_API pith_status pith_get_tensor(const pith_model *model, const char *name, float *values,
+                                     size_t count, pith_error *error);
+PITH_API pith_status pith_set_tensor(pith_model *model, const char *name, const float *values,
+                                     size_t count, pith_error *error);
+/* Of the last step; needs keep_gradients. */
+PITH_API pith_status pith_get_gradient(const pith_model *model, const char *name, float *values,
+                                       size_t count, pith_error *error);
+
+/* ---- The model file ---- */
+
+#define PITH_FORMAT_VERSION 1
+
+/* UTF-8 text that travels in the model's file, such as column names. A NULL text removes the note.
+ * pith_get_note gives NULL, or text that belongs to the model until the note changes. */
+PITH_API pith_status pith_set_note(pith_model *model, const char *key, const char *text,
+                                   pith_error *error);
+PITH_API const char *pith_get_note(const pith_model *model, const char *key);
+
+/* Replaces `path` atomically: whatever happens, it holds the old file or the new one, whole. */
+PITH_API pith_status pith_save(const pith_model *model, const char *path, pith_error *error);
+
+/* The file's bytes; release them with free(). */
+PITH_API pith_status pith_save_memory(const pith_model *model, void **bytes, size_t *size,
+                                      pith_error *error);
+
+/* Reads pith's files, and a PyTorch state_dict under pith's tensor names. The model keeps no
+ * pointer into `bytes`. */
+PITH_API pith_status pith_load(const char *path, const pith_options *options, pith_model **model,
+                               pith_error *error);
+PITH_API pith_status pith_load_memory(const void *bytes, size_t size, const pith_options *options,
+                                      pith_model **model, pith_error *error);
+
+/* A file's settings, for sizing an arena before loading. */
+PITH_API pith_status pith_load_config(const char *path, pith_config *config, pith_error *error);
+PITH_API pith_status pith_load_config_memory(const void *bytes, size_t size, pith_config *config,
+                                             pith_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
