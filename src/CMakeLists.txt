@@ -1,0 +1,1 @@
+target_sources(pith_objects PRIVATE base/version.c)
