@@ -1,36 +1,41 @@
 cmake_minimum_required(VERSION 3.21)
-project(pith VERSION 0.1.0 LANGUAGES C)
+file(STRINGS include/pith/base.h version_line REGEX "define PITH_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version_line}")
+project(pith VERSION ${version} LANGUAGES C
+  DESCRIPTION "Train and diagnose variational auto-encoders on a CPU")
 
+include(CMakeDependentOption)
 option(PITH_BUILD_IO "Build pith_io: data readers, writers and the report" ON)
-option(PITH_BUILD_CLI "Build the pith command" ON)
+cmake_dependent_option(PITH_BUILD_CLI "Build the pith command" ${PROJECT_IS_TOP_LEVEL}
+  PITH_BUILD_IO OFF)
 option(PITH_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(PITH_BUILD_BENCH "Build the benchmarks" OFF)
+option(PITH_BUILD_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
+option(PITH_BUILD_PYTHON "Build the Python package's native part" OFF)
+option(PITH_WERROR "Treat warnings as errors" OFF)
+set(PITH_SANITIZE "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")
 
-if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
-  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
 endif()
 
+include(GNUInstallDirs)
 include(cmake/PithTarget.cmake)
 find_package(PkgConfig REQUIRED)
 
-# Each library is an object target that its folders add sources to.
-add_library(pith_objects OBJECT)
-pith_target(pith_objects)
+# Each library is an object target, to which its folders add their sources and dependencies.
+pith_add_library(pith ALIAS pith)
 add_subdirectory(src)
 add_subdirectory(arch)
 add_subdirectory(src/analysis)
-add_library(pith STATIC)
-target_link_libraries(pith PUBLIC pith_objects)
-add_library(pith::pith ALIAS pith)
 
 if(PITH_BUILD_IO)
-  add_library(pith_io_objects OBJECT)
-  pith_target(pith_io_objects)
+  pith_add_library(pith_io ALIAS io USES pith)
   add_subdirectory(src/io)
   add_subdirectory(src/report)
-  add_library(pith_io STATIC)
-  target_link_libraries(pith_io PUBLIC pith_io_objects pith)
-  add_library(pith::io ALIAS pith_io)
 endif()
 
 if(PITH_BUILD_CLI)
@@ -45,4 +50,12 @@ endif()
 
 if(PITH_BUILD_BENCH)
   add_subdirectory(bench)
+endif()
+
+if(PITH_BUILD_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
+
+if(PITH_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
