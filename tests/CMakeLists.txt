@@ -1,14 +1,30 @@
 pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 
+add_library(pith_test_support INTERFACE)
+target_link_libraries(pith_test_support INTERFACE PkgConfig::criterion)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  set(options ${CMAKE_CROSSCOMPILING_EMULATOR})
+  list(POP_FRONT options emulator)
+  find_program(PITH_EMULATOR ${emulator} REQUIRED)
+  list(JOIN options "\",\"" options)
+  add_library(pith_emulated_exec OBJECT support/emulated_exec.c)
+  pith_target(pith_emulated_exec)
+  target_compile_definitions(pith_emulated_exec PRIVATE
+    "PITH_EMULATOR=\"${PITH_EMULATOR}\",\"${options}\"")
+  target_link_libraries(pith_test_support INTERFACE $<TARGET_OBJECTS:pith_emulated_exec> -rdynamic)
+endif()
+
 # A Criterion program. It sees the library's internal headers, and PITH_SOURCE_DIR for fixtures.
-# LABELS: `data` for a test on real data, which only the release build runs; `threads` for one that
-# ThreadSanitizer runs too.
+# LABELS choose the presets that run it:
+#   data     uses real data, so only the release build runs it
+#   native   is too slow for QEMU, or starts the host's programs
+#   threads  also runs under ThreadSanitizer
 function(pith_add_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;LABELS")
   add_executable(${name} ${arg_SOURCES})
   pith_target(${name})
   target_compile_definitions(${name} PRIVATE PITH_SOURCE_DIR="${pith_SOURCE_DIR}")
-  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} PkgConfig::criterion)
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} pith_test_support)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}")
 endfunction()
@@ -21,3 +37,6 @@ endif()
 if(PITH_BUILD_CLI)
   add_subdirectory(cli)
 endif()
+
+add_test(NAME test_scripts COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/packaging/test_scripts.py)
+set_tests_properties(test_scripts PROPERTIES LABELS data)
