@@ -12,6 +12,7 @@ option(PITH_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(PITH_BUILD_BENCH "Build the benchmarks" OFF)
 option(PITH_BUILD_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 option(PITH_BUILD_PYTHON "Build the Python package's native part" OFF)
+option(PITH_INSTALL "Add pith's files to what cmake --install installs" ${PROJECT_IS_TOP_LEVEL})
 option(PITH_WERROR "Treat warnings as errors" OFF)
 set(PITH_SANITIZE "" CACHE STRING "What to pass to -fsanitize=, such as address,undefined")
 
@@ -58,4 +59,8 @@ endif()
 
 if(PITH_BUILD_PYTHON)
   add_subdirectory(python)
+endif()
+
+if(PITH_INSTALL AND NOT PITH_BUILD_PYTHON)
+  include(cmake/PithInstall.cmake)
 endif()

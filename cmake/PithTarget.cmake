@@ -35,6 +35,12 @@ function(pith_add_library name)
   endif()
   set_target_properties(${name}_shared PROPERTIES OUTPUT_NAME ${name} EXPORT_NAME ${arg_ALIAS}
     VERSION ${pith_VERSION} SOVERSION ${pith_VERSION_MAJOR})
+  if(NOT PITH_INSTALL)
+    set_target_properties(${name}_shared PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+  if(NOT PITH_SANITIZE AND NOT PITH_BUILD_FUZZ) # whose run-times only a program links
+    target_link_options(${name}_shared PRIVATE LINKER:--no-undefined)
+  endif()
 endfunction()
 
 if(PITH_SANITIZE)
@@ -46,3 +52,5 @@ if(PITH_BUILD_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
   add_link_options(-fsanitize=fuzzer-no-link)
 endif()
+# A program or library depends only on the libraries that it calls.
+add_link_options(LINKER:--as-needed)

@@ -1,0 +1,42 @@
+# What `cmake --install` installs. Every path in it is relative, so the tree can be moved.
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/pith)
+
+# Installs both forms of a library with its headers and its pkg-config file. DEPENDENCIES are what
+# a program that links the static form has to link too.
+function(pith_install_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DESCRIPTION;USES" "HEADERS;DEPENDENCIES")
+  foreach(dependency IN LISTS arg_DEPENDENCIES)
+    target_link_libraries(${name} INTERFACE $<INSTALL_INTERFACE:-l${dependency}>)
+  endforeach()
+  set_target_properties(${name}_shared PROPERTIES INSTALL_RPATH $ORIGIN)
+  install(TARGETS ${name} ${name}_shared EXPORT pith
+    INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  list(TRANSFORM arg_HEADERS PREPEND include/pith/)
+  install(FILES ${arg_HEADERS} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pith)
+
+  list(JOIN arg_DEPENDENCIES " -l" dependencies)
+  file(RELATIVE_PATH include_from_lib
+    ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(cmake/library.pc.in ${name}.pc @ONLY)
+  install(FILES ${pith_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+pith_install_library(pith DESCRIPTION "${pith_DESCRIPTION}"
+  HEADERS base.h config.h pith.h kernels.h analysis.h
+  DEPENDENCIES sleef pthreadpool jansson pthread m)
+if(PITH_BUILD_IO)
+  pith_install_library(pith_io DESCRIPTION "Data readers, writers and the report for pith" USES pith
+    HEADERS io.h report.h
+    DEPENDENCIES csv exif jpeg png deflate z jansson m)
+endif()
+
+install(EXPORT pith NAMESPACE pith:: FILE pithConfig.cmake DESTINATION ${package_dir})
+write_basic_package_version_file(pithConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${pith_BINARY_DIR}/pithConfigVersion.cmake DESTINATION ${package_dir})
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
+
+# The command holds the static libraries, so it runs from any prefix.
+if(TARGET pith_cli)
+  install(TARGETS pith_cli)
+endif()
