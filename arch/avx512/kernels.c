@@ -1,0 +1,10 @@
+#include "vec.h"
+
+#define TABLE pith_kernels_avx512
+#define TILE_ROWS 6
+#define TILE_VECTORS 4
+#define PANEL_VECTORS 9
+#define FUSED_VECTORS 9
+#define BREAK_EVEN 0.7F
+
+#include "kernels/table.inc"

@@ -1,0 +1,56 @@
+#include "cpu.h"
+
+#include "kernels/table.h"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+
+static const pith_kernels *vector_table(pith_isa isa)
+{
+    /* These also check that the system saves the wide registers. */
+    bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
+    bool avx512 = avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                  __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    if (isa == PITH_ISA_AVX2 && avx2)
+        return &pith_kernels_avx2;
+    return isa == PITH_ISA_AVX512 && avx512 ? &pith_kernels_avx512 : NULL;
+}
+
+uint64_t pith_cpu_enter_fast_mode(void)
+{
+    unsigned mode = _mm_getcsr();
+    _mm_setcsr(_MM_MASK_MASK | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
+    return mode;
+}
+
+void pith_cpu_restore_mode(uint64_t mode) { _mm_setcsr((unsigned)mode); }
+void pith_cpu_relax(void) { _mm_pause(); }
+
+#elif defined(__aarch64__)
+
+static const pith_kernels *vector_table(pith_isa isa)
+{
+    return isa == PITH_ISA_NEON ? &pith_kernels_neon : NULL;
+}
+
+uint64_t pith_cpu_enter_fast_mode(void)
+{
+    const uint64_t flush_to_zero = 1U << 24;
+    uint64_t mode;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
+    pith_cpu_restore_mode(flush_to_zero);
+    return mode;
+}
+
+void pith_cpu_restore_mode(uint64_t mode) { __asm__ volatile("msr fpcr, %0" ::"r"(mode)); }
+void pith_cpu_relax(void) { __asm__ volatile("yield"); }
+
+#else
+#error "pith runs on x86-64 and ARM"
+#endif
+
+const pith_kernels *pith_cpu_table(pith_isa isa)
+{
+    return isa == PITH_ISA_SCALAR ? &pith_kernels_scalar : vector_table(isa);
+}

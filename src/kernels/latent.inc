@@ -1,0 +1,60 @@
+/* The Gaussian posterior: its KL, the reparameterised draw, and their gradients. */
+
+static inline vec capped(vec log_variance)
+{
+    return vec_min(vec_set(PITH_LOG_VARIANCE_CAP), log_variance);
+}
+
+static void divergence(const pith_posterior *q, float *kl)
+{
+    FOR_VECTORS (i, left, q->count) {
+        vec half = vec_set(0.5F), log_variance = vec_get(q->log_variance + i, left);
+        vec sigma = vec_exp(vec_mul(capped(log_variance), half)), squared = vec_mul(sigma, sigma);
+        vec variance = vec_fma(squared, vec_sub(log_variance, capped(log_variance)), squared);
+        vec spread = vec_sub(vec_sub(variance, vec_set(1)), log_variance);
+        vec mean = vec_get(q->mean + i, left);
+        vec_put(q->sigma + i, sigma, left);
+        vec_put(kl + i, vec_mul(vec_fma(mean, mean, spread), half), left);
+    }
+}
+
+static float draw(const pith_posterior *q, const float *noise, float *z)
+{
+    vec twice = vec_set(0);
+    FOR_VECTORS (i, left, q->count) {
+        vec e = vec_get(noise + i, left), sigma = vec_get(q->sigma + i, left);
+        vec log_variance = vec_get(q->log_variance + i, left), cap = capped(log_variance);
+        vec code = vec_fma(sigma, e, vec_get(q->mean + i, left));
+        vec_put(z + i, code, left);
+        twice = vec_add(twice, vec_sub(vec_mul(code, code), vec_fma(e, e, cap)));
+        twice = vec_fma(vec_mul(sigma, sigma), vec_sub(log_variance, cap), twice);
+    }
+    return 0.5F * vec_sum(twice);
+}
+
+static void divergence_gradient(const pith_posterior *q, const float *weights, float *by_mean,
+                                float *by_log_variance)
+{
+    FOR_VECTORS (i, left, q->count) {
+        vec weight = vec_get(weights + i, left), sigma = vec_get(q->sigma + i, left);
+        vec slope = vec_mul(vec_fma(sigma, sigma, vec_set(-1)), vec_set(0.5F));
+        vec_put(by_mean + i, vec_mul(weight, vec_get(q->mean + i, left)), left);
+        vec_put(by_log_variance + i, vec_mul(weight, slope), left);
+    }
+}
+
+static void draw_gradient(const pith_posterior *q, const float *noise, const float *by_z,
+                          float ratio_weight, float *by_mean, float *by_log_variance)
+{
+    FOR_VECTORS (i, left, q->count) {
+        vec sigma = vec_get(q->sigma + i, left), offset = vec_mul(sigma, vec_get(noise + i, left));
+        vec code = vec_add(vec_get(q->mean + i, left), offset);
+        vec by_code = vec_fma_by(code, ratio_weight, vec_get(by_z + i, left));
+        vec_mask wild =
+            vec_less(vec_set(PITH_LOG_VARIANCE_CAP), vec_get(q->log_variance + i, left));
+        vec twice = vec_select(wild, vec_mul(vec_mul(sigma, sigma), vec_set(ratio_weight)),
+                               vec_fma(by_code, offset, vec_set(-ratio_weight)));
+        vec_add_to(by_mean + i, by_code, left);
+        vec_add_to(by_log_variance + i, vec_mul(twice, vec_set(0.5F)), left);
+    }
+}

@@ -1,0 +1,84 @@
+/* What the kernels' loops share. */
+
+/* A function whose size arguments are constants wherever it is called, so that its loops unroll and
+ * its arrays live in registers. */
+#define SPECIALISED static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 32")
+
+/* Walks `count` floats a vector at a time; `left` is how many remain from `i`. */
+#define FOR_VECTORS(i, left, count)                                                                \
+    for (size_t i = 0, (left) = (count); (i) < (count); (i) += LANES, (left) -= LANES)
+
+/* Runs X(n) with the constant n that equals `value`, from 1 to `most`. */
+#define CASE_UP_TO(n, most, X)                                                                     \
+    case n:                                                                                        \
+        if ((n) <= (most))                                                                         \
+            X((n) <= (most) ? (n) : 1);                                                            \
+        break;
+#define FOUR_CASES(n, most, X)                                                                     \
+    CASE_UP_TO((n) + 1, most, X)                                                                   \
+    CASE_UP_TO((n) + 2, most, X)                                                                   \
+    CASE_UP_TO((n) + 3, most, X)                                                                   \
+    CASE_UP_TO((n) + 4, most, X)
+#define WITH_CONSTANT(value, most, X)                                                              \
+    switch (value) {                                                                               \
+        FOUR_CASES(0, most, X)                                                                     \
+        FOUR_CASES(4, most, X)                                                                     \
+        FOUR_CASES(8, most, X)                                                                     \
+        FOUR_CASES(12, most, X)                                                                    \
+    default:                                                                                       \
+        break;                                                                                     \
+    }
+
+enum { LINE_FLOATS = 16 }; /* in a cache line */
+
+static inline vec vec_get(const float *p, size_t left)
+{
+    return left >= LANES ? vec_load(p) : vec_load_part(p, left);
+}
+
+static inline void vec_put(float *p, vec v, size_t left)
+{
+    if (left >= LANES)
+        vec_store(p, v);
+    else
+        vec_store_part(p, v, left);
+}
+
+static inline void vec_add_to(float *p, vec v, size_t left)
+{
+    vec_put(p, vec_add(vec_get(p, left), v), left);
+}
+
+static inline vec vec_keep(vec_mask mask, vec v) { return vec_select(mask, v, vec_set(0)); }
+
+static inline vec_mask lanes_below(size_t left)
+{
+    static const float index[16] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return vec_less(vec_load(index), vec_set((float)(int)min_size(left, LANES)));
+}
+
+/* -1, 0 or 1 */
+static inline vec vec_sign(vec v)
+{
+    vec zero = vec_set(0);
+    return vec_select(vec_less(v, zero), vec_set(-1), vec_keep(vec_less(zero, v), vec_set(1)));
+}
+
+/* Spreads the prefetching of a product's `upcoming` memory over `turns` calls of fetch_some. */
+typedef struct fetcher {
+    const float *memory;
+    size_t done, count, each;
+} fetcher;
+
+static inline fetcher plan_fetch(const pith_product *p, size_t turns)
+{
+    size_t each = p->upcoming_count ? div_up(p->upcoming_count, max_size(turns, 1)) : 0;
+    return (fetcher){p->upcoming, 0, p->upcoming_count, each};
+}
+
+static inline void fetch_some(fetcher *f)
+{
+    for (size_t end = min_size(f->done + f->each, f->count); f->done < end; f->done += LINE_FLOATS)
+        __builtin_prefetch(f->memory + f->done, 0, 2);
+}

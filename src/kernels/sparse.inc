@@ -1,0 +1,94 @@
+/* The product that skips zeros: a row of sums stays in registers while its mask is walked. */
+
+/* Adds the rows of b that `mask` names, times their elements of a, to `sums`. */
+SPECIALISED void gather_rows(const pith_product *p, const float *a, const float *b, uint64_t mask,
+                             vec *sums, size_t vectors)
+{
+    for (; mask; mask &= mask - 1) {
+        size_t k = (size_t)__builtin_ctzll(mask);
+        const float *line = b + k * p->b_stride;
+        float factor = a[k * p->a_step];
+        UNROLL
+        for (size_t v = 0; v < vectors; v++)
+            sums[v] = vec_fma_by(vec_load(line + v * LANES), factor, sums[v]);
+    }
+}
+
+/* The same, and each of those rows' dot products with `weights` is added to `dots`. */
+SPECIALISED void gather_rows_and_dots(const pith_product *p, const float *a, const float *b,
+                                      uint64_t mask, const float *weights, float *dots, vec *sums,
+                                      size_t vectors)
+{
+    vec held[FUSED_VECTORS];
+    UNROLL
+    for (size_t v = 0; v < vectors; v++)
+        held[v] = vec_load(weights + v * LANES);
+    for (; mask; mask &= mask - 1) {
+        size_t k = (size_t)__builtin_ctzll(mask);
+        const float *line = b + k * p->b_stride;
+        float factor = a[k * p->a_step];
+        vec dot = vec_set(0);
+        UNROLL
+        for (size_t v = 0; v < vectors; v++) {
+            vec x = vec_load(line + v * LANES);
+            sums[v] = vec_fma_by(x, factor, sums[v]);
+            dot = v ? vec_fma(x, held[v], dot) : vec_mul(x, held[v]);
+        }
+        dots[k * p->a_step] += vec_sum(dot);
+    }
+}
+
+SPECIALISED void sparse_strip(const pith_sparse_product *job, size_t column, fetcher *ahead,
+                              bool with_dots, size_t vectors)
+{
+    /* Copies, which no store can alias. */
+    const pith_product p = job->product;
+    const pith_trainable trained = job->trained;
+    const vec least = vec_set(p.relu ? 0 : -INFINITY);
+    for (size_t row = 0; row < p.rows; row++) {
+        vec sums[PANEL_VECTORS];
+        UNROLL
+        for (size_t v = 0; v < vectors; v++)
+            sums[v] = p.start ? vec_load(p.start + row * p.start_stride + column + v * LANES)
+                              : vec_set(0);
+        fetch_some(ahead);
+
+        const float *a = p.a + row * p.a_stride;
+        size_t at = row * p.c_stride + column;
+        if (with_dots)
+            gather_rows_and_dots(&p, a, p.b + column, job->masks[row], trained.weights + at,
+                                 job->dots + row * p.a_stride, sums, vectors);
+        else
+            gather_rows(&p, a, p.b + column, job->masks[row], sums, vectors);
+
+        if (job->step) {
+            const pith_adam_step step = *job->step;
+            UNROLL
+            for (size_t v = 0; v < vectors; v++)
+                adam_vector(&step, trained, at + v * LANES, sums[v], LANES);
+        } else {
+            UNROLL
+            for (size_t v = 0; v < vectors; v++)
+                vec_store(p.c + at + v * LANES, vec_max(least, sums[v]));
+        }
+    }
+}
+
+static void sparse_product(const pith_sparse_product *job)
+{
+    size_t vectors = job->product.columns / LANES;
+    size_t strips = job->dots ? div_up(vectors, FUSED_VECTORS) : 1;
+    fetcher ahead = plan_fetch(&job->product, strips * job->product.rows);
+    for (size_t strip = 0; strip < strips; strip++) {
+        span part = even_part(vectors, strips, strip);
+#define STRIP(constant) sparse_strip(job, part.first *LANES, &ahead, false, constant)
+#define FUSED_STRIP(constant) sparse_strip(job, part.first *LANES, &ahead, true, constant)
+        if (job->dots) {
+            WITH_CONSTANT(part.count, FUSED_VECTORS, FUSED_STRIP)
+        } else {
+            WITH_CONSTANT(part.count, PANEL_VECTORS, STRIP)
+        }
+#undef STRIP
+#undef FUSED_STRIP
+    }
+}

@@ -1,0 +1,179 @@
+/* One instruction set's kernels, with their contracts. Unless a contract says otherwise, a kernel
+ * takes any count from 0 up, needs no alignment and touches nothing past its arrays. */
+#ifndef PITH_KERNELS_TABLE_H
+#define PITH_KERNELS_TABLE_H
+
+#include "kernels/embedding.h"
+#include "pith/kernels.h"
+
+#define PITH_BLOCK 64 /* the depth that one mask of non-zeros covers */
+
+/* Up to here the variance is exp(log-variance). Above, it goes on along its tangent and draws keep
+ * their width, so that a wild unit has a finite loss and a gradient that brings it back. */
+#define PITH_LOG_VARIANCE_CAP 12.0F
+
+/* One step's factors. With g the gradient:
+ *   mean   += (g - mean) * mean_rate;  square = square * square_keep + g * g * square_rate;
+ *   weight  = weight * keep - step_size * mean / (sqrt(square) * root_scale + epsilon). */
+typedef struct pith_adam_step {
+    float mean_rate, square_keep, square_rate, keep, step_size, root_scale, epsilon;
+} pith_adam_step;
+
+pith_adam_step pith_adam_factors(const pith_adam_args *args);
+
+/* Weights and Adam's moments, all in one layout. */
+typedef struct pith_trainable {
+    float *weights, *mean, *square;
+} pith_trainable;
+
+/* c[rows][columns] = start + a[rows][depth] . b[depth][columns], summed in order of depth. */
+typedef struct pith_product {
+    size_t rows, depth, columns;
+    const float *a; /* element (r, k) is a[r * a_stride + k * a_step] */
+    size_t a_stride, a_step;
+    const float *b; /* each row readable to the end of its last vector */
+    size_t b_stride;
+    const float *start; /* NULL for zeros, a bias with stride 0, or c itself */
+    size_t start_stride;
+    float *c;
+    size_t c_stride;
+    bool relu;
+    /* Memory that the caller needs next, fetched a little at a time during the product. */
+    const float *upcoming;
+    size_t upcoming_count;
+} pith_product;
+
+/* The same product over the non-zeros of a. Here depth <= PITH_BLOCK, and columns is a whole number
+ * of vectors, at most a panel's. */
+typedef struct pith_sparse_product {
+    pith_product product;
+    const uint64_t *masks; /* [rows]; a(r, k) takes part if bit k of masks[r] is set */
+    /* With `step`, the result is the gradient of `trained` (rows c_stride apart): it goes from
+     * registers into Adam, and c is not written. */
+    const pith_adam_step *step;
+    pith_trainable trained;
+    /* With `dots`, for each (r, k) that takes part,
+     *   dots[r * a_stride + k * a_step] += dot(row r of trained.weights, row k of b),
+     * from the weights before Adam: a layer's input gradient, from the same loads of b. */
+    float *dots;
+} pith_sparse_product;
+
+/* Names an endless stream of noise, which can be entered anywhere and is the same, within
+ * rounding, on every table. */
+typedef struct pith_stream {
+    uint64_t seed;
+    uint64_t step; /* below 2^56 */
+    uint8_t purpose;
+} pith_stream;
+
+/* One row's Gaussian posterior; each is [count]. */
+typedef struct pith_posterior {
+    const float *mean, *log_variance;
+    float *sigma;
+    size_t count;
+} pith_posterior;
+
+/* A continuous likelihood over [count] features: with u = (output - target) * inverse_scale, a
+ * feature costs constant + u * u / 2, or constant + |u| if laplace. */
+typedef struct pith_residual {
+    const float *inverse_scale, *constant;
+    bool laplace;
+    size_t count;
+} pith_residual;
+
+/* Penalties on [count] activations h = f(a):
+ *   contractive * sum f'(a)^2 * norms + sparsity * sum |h|. */
+typedef struct pith_penalty {
+    pith_activation activation;
+    float contractive, sparsity;
+    const float *norms;
+    size_t count;
+} pith_penalty;
+
+struct pith_kernels {
+    size_t lanes;         /* floats in a vector */
+    size_t tile_columns;  /* the width at which `product` runs best */
+    size_t panel_vectors; /* the widest sparse product */
+    float break_even;     /* the density below which skipping zeros pays */
+
+    void (*product)(const pith_product *product);
+    void (*sparse_product)(const pith_sparse_product *product);
+
+    /* to[c][r] = from[r][c], or for `pack`, to[r][c] = from[r][c]. Both fill each row of `to` with
+     * zeros to the end of its last vector. */
+    void (*transpose)(const float *from, size_t from_stride, size_t rows, size_t columns, float *to,
+                      size_t to_stride);
+    void (*pack)(const float *from, size_t from_stride, size_t rows, size_t columns, float *to,
+                 size_t to_stride);
+
+    /* Masks the non-zeros of x[rows][columns], both at most PITH_BLOCK, and returns their number.
+     * Writes row_masks[rows] and, unless it is NULL, column_masks[PITH_BLOCK]. */
+    size_t (*find_nonzeros)(const float *x, size_t stride, size_t rows, size_t columns,
+                            uint64_t *row_masks, uint64_t *column_masks);
+
+    void (*adam)(const pith_adam_step *step, pith_trainable trained, const float *gradient,
+                 size_t count);
+
+    /* In these, y may be x. */
+    void (*exp)(const float *x, float *y, size_t count);
+    void (*activate)(pith_activation activation, const float *x, float *y, size_t count);
+    /* y = (x - offset) * factor, and whether all of y lies in [low, high] or, if allowed, is NaN.
+     */
+    bool (*normalise)(const float *x, const float *offset, const float *factor, float low,
+                      float high, bool allow_nan, float *y, size_t count);
+    /* y = x / factor + offset */
+    void (*denormalise)(const float *x, const float *offset, const float *factor, float *y,
+                        size_t count);
+    /* y = x * factor, with 0 for NaN */
+    void (*scale)(const float *x, float factor, float *y, size_t count);
+
+    void (*from_bytes)(const uint8_t *x, float factor, float *y, size_t count); /* y = x * factor */
+    void (*add_scaled)(const float *x, float factor, float *y, size_t count); /* y += x * factor */
+    void (*add_product)(const float *a, const float *b, float *y, size_t count); /* y += a * b */
+    /* gradient *= f'(a), given h = f(a) */
+    void (*chain)(pith_activation activation, const float *h, float *gradient, size_t count);
+    /* Returns the penalty, adds its gradient by a to `gradient`, and f'(a)^2 to `slopes`. */
+    float (*penalise)(const pith_penalty *penalty, const float *h, float *gradient, float *slopes);
+
+    /* Each loss leaves NaN targets out and returns its sum. Unless NULL, `gradient` (which may be
+     * `logits`) gets weight times the gradient, and each feature's cost is added to `costs`. */
+    float (*bernoulli_loss)(const float *logits, const float *targets, float weight,
+                            float *gradient, float *costs, size_t count);
+    float (*residual_loss)(const pith_residual *residual, const float *outputs,
+                           const float *targets, float *costs);
+    /* Replaces `outputs` with weight times their gradient, and adds weight times the gradient by
+     * log(scale) to `by_log_scale`. */
+    void (*residual_gradient)(const pith_residual *residual, float *outputs, const float *targets,
+                              float weight, float *by_log_scale);
+
+    /* Writes sigma, and each unit's KL from the standard normal. */
+    void (*divergence)(const pith_posterior *posterior, float *kl);
+    /* z = mean + sigma * noise. Returns log q(z) - log p(z). */
+    float (*draw)(const pith_posterior *posterior, const float *noise, float *z);
+    /* Writes the gradients of sum weights * kl. */
+    void (*divergence_gradient)(const pith_posterior *posterior, const float *weights,
+                                float *by_mean, float *by_log_variance);
+    /* Adds the gradients of dot(by_z, z) + ratio_weight * (log q(z) - log p(z)). */
+    void (*draw_gradient)(const pith_posterior *posterior, const float *noise, const float *by_z,
+                          float ratio_weight, float *by_mean, float *by_log_variance);
+
+    /* These take elements first .. first + count - 1 of a stream. */
+    void (*uniform)(pith_stream stream, uint64_t first, float *y, size_t count); /* in (0, 1) */
+    void (*normal)(pith_stream stream, uint64_t first, float *y, size_t count);
+    /* y = 1 with probability y, else 0; NaN stays. */
+    void (*binarize)(pith_stream stream, uint64_t first, float *y, size_t count);
+    /* y = 0 with probability `share`. */
+    void (*drop)(pith_stream stream, uint64_t first, float share, float *y, size_t count);
+    /* y += sigma * normal */
+    void (*jitter)(pith_stream stream, uint64_t first, float sigma, float *y, size_t count);
+
+    /* Runs nothing but multiply-adds, and returns how many floating-point operations they were. */
+    double (*saturate)(size_t rounds);
+
+    pith_embedding_kernels embedding;
+};
+
+extern const pith_kernels pith_kernels_scalar, pith_kernels_avx2, pith_kernels_avx512,
+    pith_kernels_neon;
+
+#endif

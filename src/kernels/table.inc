@@ -1,0 +1,60 @@
+/* Every kernel, compiled once per instruction set. The including file brings vec.h and defines:
+ *   TABLE                     the name of the table to export
+ *   TILE_ROWS, TILE_VECTORS   the dense product's accumulators (at most 8 by 4)
+ *   PANEL_VECTORS             the zero-skipping product's accumulators (at most 16)
+ *   FUSED_VECTORS             the same when it holds as many weights in registers too
+ *   BREAK_EVEN                the density below which skipping zeros pays */
+#include "base/sizes.h"
+#include "kernels/table.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "kernels/loops.inc"
+
+#include "kernels/adam.inc"
+#include "kernels/dense.inc"
+#include "kernels/elementwise.inc"
+#include "kernels/embedding.inc"
+#include "kernels/latent.inc"
+#include "kernels/layout.inc"
+#include "kernels/loss.inc"
+#include "kernels/noise.inc"
+#include "kernels/sparse.inc"
+
+const pith_kernels TABLE = {
+    .lanes = LANES,
+    .tile_columns = TILE_COLUMNS,
+    .panel_vectors = PANEL_VECTORS,
+    .break_even = BREAK_EVEN,
+    .product = dense_product,
+    .sparse_product = sparse_product,
+    .transpose = transpose,
+    .pack = pack,
+    .find_nonzeros = find_nonzeros,
+    .adam = adam,
+    .exp = exponentiate,
+    .activate = activate,
+    .normalise = normalise,
+    .denormalise = denormalise,
+    .scale = scale,
+    .from_bytes = from_bytes,
+    .add_scaled = add_scaled,
+    .add_product = add_product,
+    .chain = chain,
+    .penalise = penalise,
+    .bernoulli_loss = bernoulli_loss,
+    .residual_loss = residual_loss,
+    .residual_gradient = residual_gradient,
+    .divergence = divergence,
+    .draw = draw,
+    .divergence_gradient = divergence_gradient,
+    .draw_gradient = draw_gradient,
+    .uniform = uniform,
+    .normal = normal,
+    .binarize = binarize,
+    .drop = drop,
+    .jitter = jitter,
+    .saturate = saturate,
+    .embedding = EMBEDDING_KERNELS,
+};
