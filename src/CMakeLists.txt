@@ -1,6 +1,7 @@
 target_sources(pith_objects PRIVATE
   base/version.c
-  kernels/dispatch.c kernels/gemm.c kernels/public.c
+  kernels/backward.c kernels/dispatch.c kernels/gemm.c kernels/measure.c kernels/panels.c
+  kernels/public.c
   plan/planner.c
   threads/cores.c threads/team.c)
 

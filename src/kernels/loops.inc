@@ -67,18 +67,22 @@ static inline vec vec_sign(vec v)
 
 /* Spreads the prefetching of a product's `upcoming` memory over `turns` calls of fetch_some. */
 typedef struct fetcher {
-    const float *memory;
+    const float *const *arrays;
     size_t done, count, each;
 } fetcher;
 
 static inline fetcher plan_fetch(const pith_product *p, size_t turns)
 {
     size_t each = p->upcoming_count ? div_up(p->upcoming_count, max_size(turns, 1)) : 0;
-    return (fetcher){p->upcoming, 0, p->upcoming_count, each};
+    return (fetcher){p->upcoming, 0, p->upcoming_count, round_up(each, LINE_FLOATS)};
 }
 
 static inline void fetch_some(fetcher *f)
 {
-    for (size_t end = min_size(f->done + f->each, f->count); f->done < end; f->done += LINE_FLOATS)
-        __builtin_prefetch(f->memory + f->done, 0, 2);
+    size_t end = min_size(f->done + f->each, f->count);
+    for (size_t i = 0; i < 3 && f->arrays[i]; i++) {
+        for (size_t at = f->done; at < end; at += LINE_FLOATS)
+            __builtin_prefetch(f->arrays[i] + at, 0, 2);
+    }
+    f->done = end;
 }

@@ -38,8 +38,8 @@ typedef struct pith_product {
     float *c;
     size_t c_stride;
     bool relu;
-    /* Memory that the caller needs next, fetched a little at a time during the product. */
-    const float *upcoming;
+    /* Up to three arrays that the caller needs next, fetched a little at a time meanwhile. */
+    const float *upcoming[3];
     size_t upcoming_count;
 } pith_product;
 

@@ -1,0 +1,72 @@
+/* Measures this machine's multiply-add peak, and where skipping zeros stops paying. */
+#include "base/clock.h"
+#include "kernels/panels.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+double pith_measure_peak(const pith_kernels *kernels)
+{
+    double best = 0;
+    for (double begin = pith_seconds(), now = begin; now - begin < 0.1;) {
+        double before = now, operations = kernels->saturate(50000);
+        now = pith_seconds();
+        best = fmax(best, operations / (now - before));
+    }
+    return best * 1e-9;
+}
+
+enum { ROWS = 128, DEPTH = 400, WIDTH = 784, WEIGHTS = DEPTH * WIDTH };
+
+/* One layer's training step. */
+typedef struct trial {
+    float weights[WEIGHTS], mean[WEIGHTS], square[WEIGHTS], scratch[WEIGHTS];
+    float x[ROWS * DEPTH], dx[ROWS * DEPTH], y[ROWS * WIDTH];
+    uint64_t by_row[ROWS * DEPTH / 32], by_column[ROWS * DEPTH / 32];
+} trial;
+
+static double best_seconds(const pith_kernels *kernels, trial *t, bool skipping)
+{
+    const pith_matrix matrix = {.depth = DEPTH,
+                                .width = WIDTH,
+                                .panels = pith_cut_panels(kernels, WIDTH),
+                                .trained = {t->weights, t->mean, t->square}};
+    const pith_operand x = {t->x, ROWS, DEPTH, DEPTH, {skipping ? t->by_row : NULL, t->by_column}};
+    const pith_adam_step still = pith_adam_factors(&(pith_adam_args){0, 0.9, 0.999, 1e-8, 0, 1});
+    const pith_forward forward = {&matrix, x, NULL, PITH_LINEAR, t->y, WIDTH};
+    const pith_backward backward = {&matrix, x, t->y, WIDTH, t->dx, &still};
+    double best = INFINITY;
+    for (double begin = pith_seconds(), now = begin; now - begin < 0.04;) {
+        double before = now;
+        for (size_t block = 0; skipping && block < ROWS / PITH_BLOCK; block++)
+            pith_find_pattern(kernels, &x, block);
+        for (size_t panel = 0; panel < matrix.panels.count; panel++)
+            pith_multiply(kernels, &forward, (span){0, ROWS}, panel);
+        pith_backpropagate(kernels, &backward, (span){0, DEPTH}, t->scratch);
+        now = pith_seconds();
+        best = fmin(best, now - before);
+    }
+    return best;
+}
+
+double pith_measure_break_even(const pith_kernels *kernels)
+{
+    trial *t = aligned_alloc(64, round_up(sizeof *t, 64));
+    if (!t)
+        return -1;
+    kernels->uniform((pith_stream){0}, 0, t->weights, WEIGHTS);
+    kernels->uniform((pith_stream){0}, 0, t->mean, WEIGHTS);
+    kernels->uniform((pith_stream){0}, 0, t->square, WEIGHTS);
+    double low = 0, high = 1;
+    for (int halving = 0; halving < 6; halving++) {
+        double density = (low + high) / 2;
+        kernels->uniform((pith_stream){.seed = 1}, 0, t->x, COUNT_OF(t->x));
+        kernels->drop((pith_stream){.seed = 2}, 0, (float)(1 - density), t->x, COUNT_OF(t->x));
+        if (best_seconds(kernels, t, true) < best_seconds(kernels, t, false))
+            low = density;
+        else
+            high = density;
+    }
+    free(t);
+    return (low + high) / 2;
+}

@@ -1,0 +1,94 @@
+/* A layer's weights, which live in column panels for good, and the three products over them. Each
+ * function does one share of the work on the calling thread; a result does not depend on how the
+ * work was shared out. */
+#ifndef PITH_KERNELS_PANELS_H
+#define PITH_KERNELS_PANELS_H
+
+#include "base/sizes.h"
+#include "kernels/table.h"
+
+/* Columns, padded to whole vectors and cut into panels of nearly equal width. */
+typedef struct pith_panels {
+    size_t padded, lanes, count;
+} pith_panels;
+
+pith_panels pith_cut_panels(const pith_kernels *kernels, size_t width);
+
+static inline span pith_panel(pith_panels panels, size_t index)
+{
+    return aligned_part(panels.padded, panels.lanes, panels.count, index);
+}
+
+/* A [depth][width] matrix. The panel of `columns` is a row-major [depth][columns.count] at offset
+ * depth * columns.first. Padding is zero and stays so. A vector is a matrix of depth 1. */
+typedef struct pith_matrix {
+    size_t depth, width;
+    pith_panels panels;
+    pith_trainable trained; /* no moments in a model for inference */
+    float *gradient;        /* NULL where the gradient goes straight into Adam */
+    float *spare;           /* early stopping's other set of weights, or NULL */
+} pith_matrix;
+
+static inline size_t pith_matrix_floats(const pith_matrix *matrix)
+{
+    return mul_sizes(matrix->depth, matrix->panels.padded);
+}
+
+/* Where a [rows][columns] operand is not zero, by blocks of PITH_BLOCK. */
+typedef struct pith_pattern {
+    uint64_t *by_row;    /* [column block][rows] */
+    uint64_t *by_column; /* [row block][columns, padded to a block]; NULL if not wanted */
+} pith_pattern;
+
+/* Room for either half of a pattern, in masks. */
+size_t pith_pattern_masks(size_t rows, size_t columns);
+
+typedef struct pith_operand {
+    const float *values; /* [rows][columns] */
+    size_t rows, columns, stride;
+    pith_pattern pattern; /* by_row is NULL to multiply the zeros too */
+} pith_operand;
+
+/* Fills in one block of rows of x's pattern, and returns its number of non-zeros. */
+size_t pith_find_pattern(const pith_kernels *kernels, const pith_operand *x, size_t row_block);
+
+/* Whether skipping x's zeros beats multiplying them, against `matrix`. */
+bool pith_skipping_pays(const pith_kernels *kernels, const pith_operand *x, size_t nonzeros,
+                        const pith_matrix *matrix);
+
+/* y = activation(x . matrix + bias). The padding of y's rows is written too. */
+typedef struct pith_forward {
+    const pith_matrix *matrix;
+    pith_operand x;
+    const float *bias; /* padded like a row of y; or NULL */
+    pith_activation activation;
+    float *y;
+    size_t y_stride;
+} pith_forward;
+
+void pith_multiply(const pith_kernels *kernels, const pith_forward *job, span rows, size_t panel);
+
+/* The gradients of y = x . matrix. The matrix's is added to matrix->gradient, or else goes into
+ * Adam. dx, shaped like x, gets dy . matrix' from the weights as they were; where x has a pattern,
+ * only at its non-zeros, with 0 elsewhere. */
+typedef struct pith_backward {
+    const pith_matrix *matrix;
+    pith_operand x;
+    const float *dy; /* [x.rows][padded width], with zeros in the padding */
+    size_t dy_stride;
+    float *dx; /* or NULL */
+    const pith_adam_step *step;
+} pith_backward;
+
+/* Floats of scratch for one thread in the two functions below. */
+size_t pith_backward_scratch(const pith_kernels *kernels, const pith_matrix *matrix);
+
+/* `units` are rows of the matrix, and so columns of x. */
+void pith_backpropagate(const pith_kernels *kernels, const pith_backward *job, span units,
+                        float *scratch);
+
+/* dx alone, everywhere. Reads no values of x, only its shape. */
+void pith_multiply_transposed(const pith_kernels *kernels, const pith_backward *job, span units,
+                              float *scratch);
+
+#endif
