@@ -1,17 +1,21 @@
 target_sources(pith_objects PRIVATE cpu.c)
 target_include_directories(pith_objects PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
-# Only these files get instruction-set flags.
+# Only these files get instruction-set flags. Clang would turn a loop that fills an array of vectors
+# into a memcpy, and then keep that array in memory.
 function(pith_add_table isa)
   target_sources(pith_objects PRIVATE ${isa}/kernels.c)
   set_source_files_properties(${isa}/kernels.c TARGET_DIRECTORY pith_objects
-    PROPERTIES COMPILE_OPTIONS "${ARGN}")
+    PROPERTIES COMPILE_OPTIONS "${ARGN};$<$<C_COMPILER_ID:Clang>:-fno-builtin-memcpy>")
 endfunction()
 
 pith_add_table(scalar)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   pith_add_table(avx2 -mavx2 -mfma -mbmi -mbmi2)
   pith_add_table(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mbmi -mbmi2)
+elseif(CMAKE_SIZEOF_VOID_P EQUAL 8)
+  # By default GCC starts loads so early that sums spill.
+  pith_add_table(neon $<$<C_COMPILER_ID:GNU>:--param=sched-pressure-algorithm=1>)
 else()
-  pith_add_table(neon)
+  pith_add_table(neon -march=armv7-a -mfpu=neon-vfpv4)
 endif()

@@ -2,6 +2,8 @@
 
 #include "kernels/table.h"
 
+#define ARM_FLUSH_TO_ZERO (1U << 24) /* in AArch64's FPCR and ARMv7's FPSCR alike */
+
 #if defined(__x86_64__)
 #include <immintrin.h>
 
@@ -36,15 +38,39 @@ static const pith_kernels *vector_table(pith_isa isa)
 
 uint64_t pith_cpu_enter_fast_mode(void)
 {
-    const uint64_t flush_to_zero = 1U << 24;
     uint64_t mode;
     __asm__ volatile("mrs %0, fpcr" : "=r"(mode));
-    pith_cpu_restore_mode(flush_to_zero);
+    pith_cpu_restore_mode(ARM_FLUSH_TO_ZERO);
     return mode;
 }
 
 void pith_cpu_restore_mode(uint64_t mode) { __asm__ volatile("msr fpcr, %0" ::"r"(mode)); }
 void pith_cpu_relax(void) { __asm__ volatile("yield"); }
+
+#elif defined(__arm__)
+#include <sys/auxv.h>
+
+static const pith_kernels *vector_table(pith_isa isa)
+{
+    const unsigned long needed = HWCAP_ARM_NEON | HWCAP_ARM_VFPv4; /* the latter for fused FMA */
+    bool neon = (getauxval(AT_HWCAP) & needed) == needed;
+    return isa == PITH_ISA_NEON && neon ? &pith_kernels_neon : NULL;
+}
+
+uint64_t pith_cpu_enter_fast_mode(void)
+{
+    uint32_t mode;
+    __asm__ volatile("vmrs %0, fpscr" : "=r"(mode));
+    pith_cpu_restore_mode(ARM_FLUSH_TO_ZERO);
+    return mode;
+}
+
+void pith_cpu_restore_mode(uint64_t mode)
+{
+    __asm__ volatile("vmsr fpscr, %0" ::"r"((uint32_t)mode));
+}
+/* ARMv6, for which 32-bit Raspberry Pi OS compiles, has no yield. */
+void pith_cpu_relax(void) { __asm__ volatile("nop"); }
 
 #else
 #error "pith runs on x86-64 and ARM"

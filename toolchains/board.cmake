@@ -4,7 +4,10 @@ get_filename_component(CMAKE_SYSROOT ${CMAKE_CURRENT_LIST_DIR}/../build-sysroots
 if(NOT EXISTS ${CMAKE_SYSROOT}/.pith-sysroot)
   message(FATAL_ERROR "There is no sysroot yet. Run: toolchains/sysroot ${board}")
 endif()
-set(CMAKE_C_COMPILER ${triplet}-gcc)
+if(NOT CMAKE_C_COMPILER)
+  set(CMAKE_C_COMPILER ${triplet}-gcc)
+endif()
+set(CMAKE_C_COMPILER_TARGET ${triplet}) # for -DCMAKE_C_COMPILER=clang
 set(CMAKE_CXX_COMPILER ${triplet}-g++)
 set(CMAKE_CROSSCOMPILING_EMULATOR ${emulator} -L ${CMAKE_SYSROOT})
 
