@@ -60,4 +60,16 @@ inline benchmark::Counter rate(double amount)
     return {amount, benchmark::Counter::kIsIterationInvariantRate};
 }
 
+inline void show_flops(benchmark::State &state, const Table &table, double flops)
+{
+    state.counters["flops"] = rate(flops);
+    state.counters["percent_of_peak"] = rate(100 * flops / (table.peak * 1e9));
+}
+
+template <class Function, class... Arguments>
+auto *add_benchmark(const std::string &name, Function function, Arguments... arguments)
+{
+    return benchmark::RegisterBenchmark(name.c_str(), function, arguments...);
+}
+
 #endif

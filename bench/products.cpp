@@ -108,7 +108,7 @@ void time_product(benchmark::State &state, const Product &p, const Library &libr
     for (size_t i = 0; i < p.m * p.n; i++)
         if (!(std::abs(c[i] - expected[i]) < 1e-3F))
             return state.SkipWithError("the product differs from OpenBLAS's");
-    for (auto _ : state)
+    while (state.KeepRunning())
         call();
     state.counters["flops"] = rate(p.flops());
 }
@@ -165,8 +165,7 @@ int main(int argc, char **argv)
                                                               {"/onednn_matmul", onednn_matmul}};
         for (const Product &product : all_products())
             for (const auto &[suffix, library] : libraries)
-                benchmark::RegisterBenchmark((product.name + suffix).c_str(), time_product, product,
-                                             library);
+                add_benchmark(product.name + suffix, time_product, product, library);
         Comparison comparison;
         benchmark::RunSpecifiedBenchmarks(&comparison);
         std::printf("GFLOPS. pith %s, FMA peak %.1f; %s; oneDNN %d.%d, the faster of sgemm and "
