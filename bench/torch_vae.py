@@ -1,0 +1,171 @@
+"""pith's models and objectives in PyTorch, for the test fixtures and every comparison in bench/.
+
+Settings and tensors have pith's names, so a pith model file loads as a state_dict.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn import functional
+
+from jobs import Settings
+
+LOG_VARIANCE_CAP = 12.0
+ACTIVATIONS = {"relu": torch.relu, "tanh": torch.tanh, "sigmoid": torch.sigmoid}
+
+
+class Losses(NamedTuple):
+    """Sums over a batch's rows."""
+
+    objective: Tensor
+    reconstruction: Tensor
+    kl: Tensor
+
+
+def dense_stack(widths: Sequence[int]) -> nn.ModuleDict:
+    pairs = enumerate(itertools.pairwise(widths), 1)
+    return nn.ModuleDict({f"fc{number}": nn.Linear(*pair) for number, pair in pairs})
+
+
+class AutoEncoder(nn.Module):
+    """Another kind of layer needs a subclass with its own `hidden_layers` and `decode`.
+
+    `capped` continues the variance linearly above LOG_VARIANCE_CAP, as pith does. Timings leave
+    it off, so that PyTorch does no more work than its users would write.
+    """
+
+    def __init__(self, settings: Settings, capped: bool = False) -> None:
+        super().__init__()
+        self.settings = s = settings
+        self.capped = capped
+        self.activation = ACTIVATIONS[s.activation]
+        widths = [s.features + s.classes, *s.hidden]
+        self.encoder = dense_stack(widths)
+        self.encoder["fc_mu"] = nn.Linear(widths[-1], s.latent)
+        if s.model == "vae":
+            self.encoder["fc_logvar"] = nn.Linear(widths[-1], s.latent)
+        self.decoder = dense_stack([s.latent + s.classes, *reversed(s.hidden), s.features])
+        if s.likelihood != "bernoulli" and not s.fixed_scale:
+            count = s.features if s.likelihood == "gaussian" else 1
+            likelihood = nn.ParameterDict({"log_variance": nn.Parameter(torch.zeros(count))})
+            self.pith = nn.ModuleDict({"likelihood": likelihood})
+
+    def load(self, path: Path) -> "AutoEncoder":
+        tensors = load_file(path)
+        self.load_state_dict({name: tensors[name] for name in self.state_dict()})
+        return self
+
+    def optimiser(self, fused: bool = False) -> torch.optim.Optimizer:
+        s = self.settings
+        return torch.optim.AdamW(self.parameters(), s.lr, weight_decay=s.weight_decay, fused=fused)
+
+    def with_labels(self, values: Tensor, labels: Tensor | None) -> Tensor:
+        if labels is None or not self.settings.classes:
+            return values
+        one_hot = functional.one_hot(labels, self.settings.classes).to(values.dtype)
+        return torch.cat([values, one_hot.expand(*values.shape[:-1], -1)], -1)
+
+    def hidden_layers(self, x: Tensor, labels: Tensor | None) -> list[Tensor]:
+        """The encoder's input, then each hidden layer's activations."""
+        layers = [self.with_labels(x, labels)]
+        for number in range(1, len(self.settings.hidden) + 1):
+            layers.append(self.activation(self.encoder[f"fc{number}"](layers[-1])))
+        return layers
+
+    def encode(self, x: Tensor, labels: Tensor | None = None) -> Tensor:
+        means: Tensor = self.encoder["fc_mu"](self.hidden_layers(x, labels)[-1])
+        return means
+
+    def decode(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
+        """Logits, or the means of a continuous likelihood."""
+        *hidden, last = self.decoder.values()
+        values = self.with_labels(z, labels)
+        for layer in hidden:
+            values = self.activation(layer(values))
+        output: Tensor = last(values)
+        return output
+
+    def cell_costs(self, output: Tensor, x: Tensor) -> Tensor:
+        s = self.settings
+        if s.likelihood == "bernoulli":
+            target = x.expand_as(output)
+            return functional.binary_cross_entropy_with_logits(output, target, reduction="none")
+        if s.fixed_scale:
+            scale = output.new_tensor(s.fixed_scale)
+        else:
+            scale = (
+                self.get_parameter("pith.likelihood.log_variance").exp() + s.variance_floor
+            ).sqrt()
+        residual = (output - x) / scale
+        if s.likelihood == "l1":
+            return residual.abs() + (2 * scale).log()
+        return residual.square() / 2 + (scale.log() + math.log(2 * math.pi) / 2)
+
+    def jacobian_norms(self, hidden: Tensor) -> Tensor:
+        """Each row's squared Frobenius norm of d(first hidden layer) / d(features)."""
+        if self.settings.activation == "relu":
+            slope = (hidden > 0).to(hidden.dtype)
+        elif self.settings.activation == "tanh":
+            slope = 1 - hidden.square()
+        else:
+            slope = hidden * (1 - hidden)
+        weights = self.get_parameter("encoder.fc1.weight")[:, : self.settings.features]
+        return slope.square() @ weights.square().sum(1)
+
+    def corrupt(self, x: Tensor) -> Tensor:
+        s = self.settings
+        if not (s.denoise and self.training):
+            return x
+        if s.denoise_kind == "mask":
+            return x * (torch.rand_like(x) >= s.denoise)
+        return x + s.denoise * torch.randn_like(x)
+
+    def forward(
+        self, x: Tensor, labels: Tensor | None = None, noise: Tensor | None = None
+    ) -> Losses:
+        """x is scaled, [rows, features]; noise is [samples, rows, latent], or drawn here."""
+        s = self.settings
+        present = ~x.isnan() if s.missing else None
+        x = x.nan_to_num(0) if s.missing else x
+        x = torch.bernoulli(x) if s.binarize else x
+        layers = self.hidden_layers(self.corrupt(x), labels)
+        mean = self.encoder["fc_mu"](layers[-1])
+
+        def costs(z: Tensor) -> Tensor:
+            cells = self.cell_costs(self.decode(z, labels), x)
+            return cells if present is None else cells * present
+
+        if s.model == "ae":
+            objective = reconstruction = costs(mean).sum()
+            if s.contractive:
+                objective = objective + s.contractive * self.jacobian_norms(layers[1]).sum()
+            if s.sparsity:
+                objective = objective + s.sparsity * layers[1].abs().sum()
+            return Losses(objective, reconstruction, x.new_zeros(()))
+
+        log_variance = self.encoder["fc_logvar"](layers[-1])
+        exact = log_variance.clamp(max=LOG_VARIANCE_CAP) if self.capped else log_variance
+        variance = exact.exp() * (1 + log_variance - exact) if self.capped else exact.exp()
+        if noise is None:
+            noise = torch.randn(mean.shape if s.samples == 1 else (s.samples, *mean.shape))
+        z = mean + noise * (exact / 2).exp()
+        twice_kl = mean.square() + variance - log_variance - 1
+        cells = costs(z)
+        reconstruction = cells.sum() if s.samples == 1 else cells.sum() / s.samples
+        kl = twice_kl.sum() / 2
+        if s.iwae:
+            log_ratio = (z.square() - noise.square() - log_variance).sum(-1) / 2
+            log_weights = (-cells.sum(-1) - s.beta * log_ratio).reshape(s.samples, -1)
+            objective = (math.log(s.samples) - log_weights.logsumexp(0)).sum()
+        elif s.free_bits:
+            floored = (twice_kl.sum(0) / 2).clamp(min=s.free_bits * len(x))
+            objective = reconstruction + s.beta * floored.sum()
+        else:
+            objective = reconstruction + (kl if s.beta == 1 else s.beta * kl)
+        return Losses(objective, reconstruction, kl)
