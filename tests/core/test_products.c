@@ -1,0 +1,254 @@
+/* The dense, sparse and general products of every table, against sums in double precision. */
+#include "guarded.h"
+
+static const double DENSITIES[] = {0, 0.03, 0.2, 0.5, 0.9, 1};
+
+static double sum_tolerance(size_t depth) { return 3e-7 * (double)(depth + 4); }
+
+/* Fills in a and b. a is stored by rows or by columns. */
+static void random_operands(pith_product *p, size_t lanes, double density)
+{
+    bool by_columns = random_chance(0.5);
+    size_t lines = by_columns ? p->depth : p->rows, length = by_columns ? p->rows : p->depth;
+    size_t stride = length + random_between(0, 3), readable = round_up(p->columns, lanes);
+    p->a = guarded_matrix(lines, length, stride, density);
+    p->a_stride = by_columns ? 1 : stride;
+    p->a_step = by_columns ? stride : 1;
+    p->b_stride = readable + random_between(0, 3);
+    float *b = guarded_matrix(p->depth, readable, p->b_stride, 1);
+    for (size_t k = 0; k < p->depth; k++)
+        for (size_t c = p->columns; c < readable; c++)
+            b[k * p->b_stride + c] = NAN;
+    p->b = b;
+    p->upcoming[0] = guarded_nans(0);
+    p->upcoming_count = random_between(0, 100);
+}
+
+/* Fills in c, and starts the sums from zeros, a bias or c. */
+static void random_result(pith_product *p)
+{
+    p->c_stride = p->columns + random_between(0, 3);
+    size_t start = random_between(0, 2);
+    if (start == 2) {
+        p->start = p->c = guarded_matrix(p->rows, p->columns, p->c_stride, 1);
+        p->start_stride = p->c_stride;
+        return;
+    }
+    p->c = guarded_nans(p->rows ? (p->rows - 1) * p->c_stride + p->columns : 0);
+    p->start = start ? guarded_uniform(p->columns, -1, 1) : NULL;
+}
+
+static bool takes_part(const uint64_t *masks, size_t r, size_t k)
+{
+    return !masks || (masks[r] >> k & 1);
+}
+
+/* [rows][columns], before any activation. */
+static double *expected_sums(const pith_product *p, const uint64_t *masks)
+{
+    double *sums = scratch(p->rows * p->columns, sizeof *sums);
+    for (size_t r = 0; r < p->rows; r++) {
+        double *row = sums + r * p->columns;
+        for (size_t c = 0; p->start && c < p->columns; c++)
+            row[c] = p->start[r * p->start_stride + c];
+        for (size_t k = 0; k < p->depth; k++)
+            for (size_t c = 0; takes_part(masks, r, k) && c < p->columns; c++)
+                row[c] += (double)p->a[r * p->a_stride + k * p->a_step] * p->b[k * p->b_stride + c];
+    }
+    return sums;
+}
+
+static void check_result(const pith_product *p, const double *sums, pith_activation activation)
+{
+    for (size_t r = 0; r < p->rows; r++)
+        for (size_t c = 0; c < p->columns; c++)
+            ASSERT_NEAR(p->c[r * p->c_stride + c], activated(activation, sums[r * p->columns + c]),
+                        sum_tolerance(p->depth));
+    check_gaps(p->c, p->rows, p->columns, p->c_stride);
+    release_scratch();
+}
+
+static void describe_product(pith_isa isa, const pith_product *p)
+{
+    describe_case("%s, %zu rows, depth %zu, %zu columns", pith_isa_name(isa), p->rows, p->depth,
+                  p->columns);
+}
+
+Test(products, dense_at_every_tile_remainder)
+{
+    FOR_EACH_ISA (isa) {
+        const pith_kernels *kernels = kernels_of(isa);
+        for (size_t rows = 0; rows <= 19; rows++) {
+            for (size_t columns = 0; columns <= 2 * kernels->tile_columns + 1; columns++) {
+                pith_product p = {.rows = rows, .columns = columns, .relu = random_chance(0.3)};
+                p.depth = random_between(0, random_chance(0.05) ? 70 : 9);
+                describe_product(isa, &p);
+                random_operands(&p, kernels->lanes, 0.9);
+                random_result(&p);
+                const double *sums = expected_sums(&p, NULL);
+                kernels->product(&p);
+                check_result(&p, sums, p.relu ? PITH_RELU : PITH_LINEAR);
+            }
+        }
+    }
+}
+
+/* Elements outside the masks become NaN, since they must not be used. */
+static const uint64_t *random_masks(const pith_product *p, double density)
+{
+    uint64_t *masks = guarded(p->rows, sizeof *masks);
+    for (size_t r = 0; r < p->rows; r++) {
+        masks[r] = 0;
+        for (size_t k = 0; k < p->depth; k++) {
+            if (random_chance(density))
+                masks[r] |= UINT64_C(1) << k;
+            else
+                ((float *)p->a)[r * p->a_stride + k * p->a_step] = NAN;
+        }
+    }
+    return masks;
+}
+
+static void sweep_sparse(void (*check)(const pith_kernels *, pith_sparse_product *))
+{
+    FOR_EACH_ISA (isa) {
+        const pith_kernels *kernels = kernels_of(isa);
+        for (size_t vectors = 1; vectors <= kernels->panel_vectors; vectors++) {
+            for (size_t i = 0; i < 4 * COUNT_OF(DENSITIES); i++) {
+                pith_sparse_product job = {.product.columns = vectors * kernels->lanes};
+                job.product.rows = random_between(0, 9);
+                job.product.depth = random_chance(0.4) ? PITH_BLOCK : random_between(0, PITH_BLOCK);
+                describe_product(isa, &job.product);
+                random_operands(&job.product, kernels->lanes, 1);
+                random_result(&job.product);
+                job.masks = random_masks(&job.product, DENSITIES[i % COUNT_OF(DENSITIES)]);
+                check(kernels, &job);
+            }
+        }
+    }
+}
+
+static void check_sparse(const pith_kernels *kernels, pith_sparse_product *job)
+{
+    job->product.relu = random_chance(0.3);
+    const double *sums = expected_sums(&job->product, job->masks);
+    kernels->sparse_product(job);
+    check_result(&job->product, sums, job->product.relu ? PITH_RELU : PITH_LINEAR);
+}
+
+Test(products, sparse_at_every_width_and_density) { sweep_sparse(check_sparse); }
+
+static size_t extent_of_c(const pith_product *p)
+{
+    return p->rows ? (p->rows - 1) * p->c_stride + p->columns : 0;
+}
+
+static float *positive_like_c(const pith_product *p)
+{
+    float *values = guarded_matrix(p->rows, p->columns, p->c_stride, 1);
+    for (size_t i = 0; i < extent_of_c(p); i++)
+        values[i] += 1.5F;
+    return values;
+}
+
+/* The dots start as 1s. */
+static void check_dots(const pith_sparse_product *job, const float *weights)
+{
+    const pith_product *p = &job->product;
+    for (size_t r = 0; r < p->rows; r++) {
+        for (size_t k = 0; k < p->depth; k++) {
+            double dot = 1;
+            for (size_t c = 0; takes_part(job->masks, r, k) && c < p->columns; c++)
+                dot += (double)weights[r * p->c_stride + c] * p->b[k * p->b_stride + c];
+            ASSERT_NEAR(job->dots[r * p->a_stride + k * p->a_step], dot, sum_tolerance(p->columns));
+        }
+    }
+}
+
+static void check_fused(const pith_kernels *kernels, pith_sparse_product *job)
+{
+    const pith_product *p = &job->product;
+    const pith_adam_args args = {0.05, 0.9, 0.999, 1e-8, 0.3, random_between(1, 2000)};
+    const pith_adam_step step = pith_adam_factors(&args);
+    size_t count = extent_of_c(p);
+    pith_trainable t = {guarded_matrix(p->rows, p->columns, p->c_stride, 1), positive_like_c(p),
+                        positive_like_c(p)};
+    const float *weights = guarded_copy(t.weights, count), *mean = guarded_copy(t.mean, count);
+    const float *square = guarded_copy(t.square, count), *c = guarded_copy(p->c, count);
+    job->trained = t;
+    job->step = random_chance(0.7) ? &step : NULL;
+    if (!job->step || random_chance(0.6)) {
+        bool empty = p->rows == 0 || p->depth == 0;
+        job->dots = guarded_uniform(
+            empty ? 0 : (p->rows - 1) * p->a_stride + (p->depth - 1) * p->a_step + 1, 1, 1);
+    }
+    const double *sums = expected_sums(p, job->masks);
+    kernels->sparse_product(job);
+
+    if (job->dots)
+        check_dots(job, weights);
+    if (!job->step) {
+        cr_assert(same_bits(t.weights, weights, count * sizeof(float)), "%s", current_case());
+        check_result(p, sums, PITH_LINEAR);
+        return;
+    }
+    for (size_t i = 0; i < p->rows * p->columns; i++) {
+        size_t at = i / p->columns * p->c_stride + i % p->columns;
+        adam_state next =
+            after_adam(&args, (adam_state){weights[at], mean[at], square[at]}, sums[i]);
+        ASSERT_CLOSE(t.weights[at], next.weight);
+        ASSERT_CLOSE(t.mean[at], next.mean);
+        ASSERT_CLOSE(t.square[at], next.square);
+    }
+    check_gaps(t.weights, p->rows, p->columns, p->c_stride);
+    cr_assert(same_bits(p->c, c, count * sizeof(float)), "%s: wrote c", current_case());
+}
+
+Test(products, sparse_fused_with_adam_and_dots) { sweep_sparse(check_fused); }
+
+static void check_gemm(pith_isa isa, size_t m, size_t n, size_t k, unsigned form)
+{
+    pith_product p = {.rows = m, .depth = k, .columns = n};
+    describe_product(isa, &p);
+    random_result(&p);
+    pith_gemm_args g = {.m = m, .n = n, .k = k, .c = p.c, .c_stride = p.c_stride};
+    g.transpose_a = form & 1;
+    g.transpose_b = form & 2;
+    g.accumulate = p.start == p.c;
+    g.bias = g.accumulate ? NULL : p.start;
+    g.activation = g.accumulate ? PITH_LINEAR : (pith_activation)random_between(0, PITH_LINEAR);
+    g.a_stride = (g.transpose_a ? m : k) + random_between(0, 3);
+    g.b_stride = (g.transpose_b ? k : n) + random_between(0, 3);
+    g.a = guarded_matrix(g.transpose_a ? k : m, g.transpose_a ? m : k, g.a_stride, 0.9);
+    g.b = guarded_matrix(g.transpose_b ? n : k, g.transpose_b ? k : n, g.b_stride, 1);
+
+    float *b = FLOATS(k * n);
+    for (size_t i = 0; i < k * n; i++)
+        b[i] = g.transpose_b ? g.b[i % n * g.b_stride + i / n] : g.b[i / n * g.b_stride + i % n];
+    p.a = g.a;
+    p.a_stride = g.transpose_a ? 1 : g.a_stride;
+    p.a_step = g.transpose_a ? g.a_stride : 1;
+    p.b = b;
+    p.b_stride = n;
+    const double *sums = expected_sums(&p, NULL);
+    pith_gemm(kernels_of(isa), &g);
+    check_result(&p, sums, g.activation);
+}
+
+Test(products, gemm_in_every_form)
+{
+    /* Empty, then long in each direction, past every size of block. */
+    static const size_t shapes[][3] = {{0, 5, 5},     {5, 0, 5},    {5, 5, 0},      {1, 1, 1},
+                                       {1, 401, 785}, {3, 1, 1030}, {2, 1100, 17},  {1100, 3, 9},
+                                       {530, 5, 270}, {9, 70, 257}, {33, 129, 129}, {16, 64, 64}};
+    FOR_EACH_ISA (isa) {
+        for (unsigned form = 0; form < 4; form++) {
+            for (size_t i = 0; i < COUNT_OF(shapes); i++)
+                check_gemm(isa, shapes[i][0], shapes[i][1], shapes[i][2], form);
+            for (int i = 0; i < 60; i++) {
+                size_t m = random_between(1, 20), n = random_between(1, 80);
+                check_gemm(isa, m, n, random_between(1, 40), form);
+            }
+        }
+    }
+}
