@@ -109,7 +109,7 @@ def report(board: str, compiler: str, text: str) -> list[str]:
         if not family:
             faults.append(f"{name}: no such loop was found")
             continue
-        # Of the tiles with most sums, the widest has the fewest loads and does the bulk of the work.
+        # Of the tiles with most sums, the widest has fewest loads and does most of the work.
         largest = max(family, key=lambda loop: (loop.multiplies, -loop.count("v?ld")))
         spilling = [loop for loop in family if loop.spills]
         shares = [share_of_peak(largest, cpu) for cpu in CPUS] if board == "pi64" else []

@@ -47,6 +47,13 @@ every_objective_agrees_on_armv7() {
     done
 }
 
+armv7_divides_within_an_ulp() {
+    choose_board pi32
+    "$triplet-gcc" -O2 -march=armv7-a -mfpu=neon-vfpv4 -static -o arithmetic \
+        -idirafter "$sysroot/usr/include/$triplet" "$root/tests/packaging/armv7_arithmetic.c" -lm
+    qemu-arm -cpu cortex-a7 arithmetic
+}
+
 # refused ARGUMENTS: ARMv7's pith fails with a message, not with a signal.
 refused() {
     local status=0
@@ -71,4 +78,4 @@ no_size_overflows_on_32_bits() {
 }
 
 run_checks neon_is_chosen_where_the_cpu_has_it a_model_travels_and_keeps_the_hosts_losses \
-    every_objective_agrees_on_armv7 no_size_overflows_on_32_bits
+    every_objective_agrees_on_armv7 armv7_divides_within_an_ulp no_size_overflows_on_32_bits
