@@ -1,9 +1,17 @@
 target_sources(pith_objects PRIVATE
   base/version.c
+  config/config.c config/settings.c config/table_defaults.c config/text.c
   kernels/backward.c kernels/dispatch.c kernels/gemm.c kernels/measure.c kernels/panels.c
   kernels/public.c
+  threads/cores.c threads/team.c
   plan/planner.c
-  threads/cores.c threads/team.c)
+  model/assemble.c model/bernoulli.c model/builder.c model/condition.c model/continuous.c
+  model/corruption.c model/dense.c model/latent.c model/model.c model/parameters.c model/pass.c
+  model/penalty.c model/permutation.c model/reader.c model/scaling.c model/source.c
+  infer/batches.c infer/evaluate.c infer/score.c infer/transform.c
+  train/early_stopping.c train/fit.c train/history.c train/objective.c train/step.c
+  file/contents.c file/load.c file/metadata.c file/notes.c file/safetensors.c file/save.c
+  file/state_dict.c)
 
 pkg_check_modules(sleef REQUIRED IMPORTED_TARGET GLOBAL sleef)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)

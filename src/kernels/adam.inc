@@ -3,6 +3,7 @@
 SPECIALISED void adam_vector(const pith_adam_step *s, pith_trainable t, size_t at, vec gradient,
                              size_t left)
 {
+    vec kept = vec_mul(vec_get(t.weights + at, left), vec_set(s->keep));
     vec mean = vec_get(t.mean + at, left);
     vec square = vec_mul(vec_get(t.square + at, left), vec_set(s->square_keep));
     mean = vec_fma_by(vec_sub(gradient, mean), s->mean_rate, mean);
@@ -10,7 +11,6 @@ SPECIALISED void adam_vector(const pith_adam_step *s, pith_trainable t, size_t a
     vec_put(t.mean + at, mean, left);
     vec_put(t.square + at, square, left);
     vec move = vec_div(mean, vec_fma_by(vec_sqrt(square), s->root_scale, vec_set(s->epsilon)));
-    vec kept = vec_mul(vec_get(t.weights + at, left), vec_set(s->keep));
     vec_put(t.weights + at, vec_fma_by(move, -s->step_size, kept), left);
 }
 

@@ -27,12 +27,6 @@ static slab slab_after(const pith_matrix *matrix, span units, size_t panel)
     return slab_at(matrix, (span){first, min_size(units.count, matrix->depth - first)}, 0);
 }
 
-static pith_trainable trained_at(const pith_matrix *matrix, size_t offset)
-{
-    const pith_trainable *t = &matrix->trained;
-    return (pith_trainable){t->weights + offset, t->mean + offset, t->square + offset};
-}
-
 size_t pith_backward_scratch(const pith_kernels *kernels, const pith_matrix *matrix)
 {
     size_t units = round_up(min_size(matrix->depth, SLAB_UNITS), kernels->lanes);
@@ -86,7 +80,7 @@ static void gradient_slab(const pith_kernels *kernels, const pith_backward *job,
                     .start_stride = s.columns.count,
                     .c = sums,
                     .c_stride = s.columns.count},
-        .trained = trained_at(matrix, s.offset),
+        .trained = pith_trained_at(matrix, s.offset),
     };
     pith_product *p = &block.product;
     const size_t deepest = sparse ? PITH_BLOCK : DENSE_ROWS, blocks = div_up(x->rows, deepest);
@@ -97,7 +91,7 @@ static void gradient_slab(const pith_kernels *kernels, const pith_backward *job,
         p->b = job->dy + row * job->dy_stride + s.columns.first;
         if (!stored) {
             span share = even_part(next.floats, blocks, b);
-            pith_trainable ahead = trained_at(matrix, next.offset + share.first);
+            pith_trainable ahead = pith_trained_at(matrix, next.offset + share.first);
             p->upcoming[0] = ahead.weights;
             p->upcoming[1] = ahead.mean;
             p->upcoming[2] = ahead.square;

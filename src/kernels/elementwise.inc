@@ -74,14 +74,24 @@ static float penalise(const pith_penalty *penalty, const float *h, float *gradie
     return vec_sum(sum);
 }
 
-static bool normalise(const float *x, const float *offset, const float *factor, float low,
-                      float high, bool allow_nan, float *y, size_t count)
+static inline vec offsets_at(const pith_scaler *s, size_t i, size_t left)
+{
+    return s->offset ? vec_get(s->offset + i, left) : vec_set(0);
+}
+
+static inline vec factors_at(const pith_scaler *s, size_t i, size_t left)
+{
+    return s->factor ? vec_get(s->factor + i, left) : vec_set(s->common_factor);
+}
+
+static bool normalise(const pith_scaler *scaler, const float *x, float low, float high,
+                      bool allow_nan, float *y, size_t count)
 {
     vec faults = vec_set(0), one = vec_set(1), if_nan = vec_set(allow_nan ? 0 : 1);
     /* Spare lanes hold 0, which need not lie in the range. */
     FOR_VECTORS (i, left, count) {
-        vec v = vec_sub(vec_get(x + i, left), vec_get(offset + i, left));
-        v = vec_mul(v, vec_get(factor + i, left));
+        vec v = vec_sub(vec_get(x + i, left), offsets_at(scaler, i, left));
+        v = vec_mul(v, factors_at(scaler, i, left));
         vec_put(y + i, v, left);
         vec fault = vec_select(vec_equal(v, v), vec_keep(vec_less(v, vec_set(low)), one), if_nan);
         fault = vec_select(vec_less(vec_set(high), v), one, fault);
@@ -90,12 +100,11 @@ static bool normalise(const float *x, const float *offset, const float *factor, 
     return vec_nonzero_bits(faults) == 0;
 }
 
-static void denormalise(const float *x, const float *offset, const float *factor, float *y,
-                        size_t count)
+static void denormalise(const pith_scaler *scaler, const float *x, float *y, size_t count)
 {
     FOR_VECTORS (i, left, count) {
-        vec v = vec_div(vec_get(x + i, left), vec_get(factor + i, left));
-        vec_put(y + i, vec_add(v, vec_get(offset + i, left)), left);
+        vec v = vec_div(vec_get(x + i, left), factors_at(scaler, i, left));
+        vec_put(y + i, vec_add(v, offsets_at(scaler, i, left)), left);
     }
 }
 

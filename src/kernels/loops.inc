@@ -3,7 +3,11 @@
 /* A function whose size arguments are constants wherever it is called, so that its loops unroll and
  * its arrays live in registers. */
 #define SPECIALISED static inline __attribute__((always_inline))
+#ifdef __clang__ /* which would apply a count before inlining, while the size is still unknown */
+#define UNROLL _Pragma("clang loop unroll(full)")
+#else
 #define UNROLL _Pragma("GCC unroll 32")
+#endif
 
 /* Walks `count` floats a vector at a time; `left` is how many remain from `i`. */
 #define FOR_VECTORS(i, left, count)                                                                \

@@ -54,14 +54,14 @@ double pith_measure_break_even(const pith_kernels *kernels)
     trial *t = aligned_alloc(64, round_up(sizeof *t, 64));
     if (!t)
         return -1;
-    kernels->uniform((pith_stream){0}, 0, t->weights, WEIGHTS);
-    kernels->uniform((pith_stream){0}, 0, t->mean, WEIGHTS);
-    kernels->uniform((pith_stream){0}, 0, t->square, WEIGHTS);
+    kernels->uniform((pith_noise){0}, 0, t->weights, WEIGHTS);
+    kernels->uniform((pith_noise){0}, 0, t->mean, WEIGHTS);
+    kernels->uniform((pith_noise){0}, 0, t->square, WEIGHTS);
     double low = 0, high = 1;
     for (int halving = 0; halving < 6; halving++) {
         double density = (low + high) / 2;
-        kernels->uniform((pith_stream){.seed = 1}, 0, t->x, COUNT_OF(t->x));
-        kernels->drop((pith_stream){.seed = 2}, 0, (float)(1 - density), t->x, COUNT_OF(t->x));
+        kernels->uniform((pith_noise){.seed = 1}, 0, t->x, COUNT_OF(t->x));
+        kernels->drop((pith_noise){.seed = 2}, 0, (float)(1 - density), t->x, COUNT_OF(t->x));
         if (best_seconds(kernels, t, true) < best_seconds(kernels, t, false))
             low = density;
         else

@@ -3,7 +3,7 @@
 
 enum { COUNTERS = 16, NOISE_BLOCK = 4 * COUNTERS };
 
-static void uniform_block(pith_stream stream, uint64_t block, float *y)
+static void uniform_block(pith_noise stream, uint64_t block, float *y)
 {
     uint64_t first = block * COUNTERS;
     uint32_t words[NOISE_BLOCK];
@@ -20,7 +20,7 @@ static void uniform_block(pith_stream stream, uint64_t block, float *y)
 }
 
 /* Box and Muller's transform, with radii from the first half and angles from the second. */
-static void normal_block(pith_stream stream, uint64_t block, float *y)
+static void normal_block(pith_noise stream, uint64_t block, float *y)
 {
     uniform_block(stream, block, y);
     float *second = y + NOISE_BLOCK / 2;
@@ -46,7 +46,7 @@ SPECIALISED vec use_noise(noise_use use, vec noise, float amount, const float *y
     return vec_fma_by(noise, amount, v);
 }
 
-SPECIALISED void apply_noise(noise_use use, pith_stream stream, uint64_t first, float amount,
+SPECIALISED void apply_noise(noise_use use, pith_noise stream, uint64_t first, float amount,
                              float *y, size_t count)
 {
     while (count > 0) {
@@ -67,27 +67,27 @@ SPECIALISED void apply_noise(noise_use use, pith_stream stream, uint64_t first, 
     }
 }
 
-static void uniform(pith_stream stream, uint64_t first, float *y, size_t count)
+static void uniform(pith_noise stream, uint64_t first, float *y, size_t count)
 {
     apply_noise(UNIFORM, stream, first, 0, y, count);
 }
 
-static void normal(pith_stream stream, uint64_t first, float *y, size_t count)
+static void normal(pith_noise stream, uint64_t first, float *y, size_t count)
 {
     apply_noise(NORMAL, stream, first, 0, y, count);
 }
 
-static void binarize(pith_stream stream, uint64_t first, float *y, size_t count)
+static void binarize(pith_noise stream, uint64_t first, float *y, size_t count)
 {
     apply_noise(BINARIZE, stream, first, 0, y, count);
 }
 
-static void drop(pith_stream stream, uint64_t first, float share, float *y, size_t count)
+static void drop(pith_noise stream, uint64_t first, float share, float *y, size_t count)
 {
     apply_noise(DROP, stream, first, share, y, count);
 }
 
-static void jitter(pith_stream stream, uint64_t first, float sigma, float *y, size_t count)
+static void jitter(pith_noise stream, uint64_t first, float sigma, float *y, size_t count)
 {
     apply_noise(JITTER, stream, first, sigma, y, count);
 }

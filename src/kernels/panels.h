@@ -31,7 +31,13 @@ typedef struct pith_matrix {
 
 static inline size_t pith_matrix_floats(const pith_matrix *matrix)
 {
-    return mul_sizes(matrix->depth, matrix->panels.padded);
+    return matrix->depth * matrix->panels.padded;
+}
+
+static inline pith_trainable pith_trained_at(const pith_matrix *matrix, size_t offset)
+{
+    const pith_trainable *t = &matrix->trained;
+    return (pith_trainable){t->weights + offset, t->mean + offset, t->square + offset};
 }
 
 /* Where a [rows][columns] operand is not zero, by blocks of PITH_BLOCK. */

@@ -10,7 +10,7 @@
 
 /* 128 random bits. */
 static inline __attribute__((always_inline)) philox4x32_ctr_t
-pith_random_bits(pith_stream stream, uint32_t counter_high, uint32_t counter_low)
+pith_random_bits(pith_noise stream, uint32_t counter_high, uint32_t counter_low)
 {
     philox4x32_key_t key = {{(uint32_t)stream.seed, (uint32_t)(stream.seed >> 32)}};
     philox4x32_ctr_t counter = {{counter_low, counter_high, (uint32_t)stream.step,

@@ -1,12 +1,28 @@
 /* The product that skips zeros: a row of sums stays in registers while its mask is walked. */
 
+/* On a 32-bit CPU, GCC would count 64 bits by a call. */
+static inline size_t lowest_bit(uint64_t mask)
+{
+    if (sizeof(size_t) == sizeof mask)
+        return (size_t)__builtin_ctzll(mask);
+    uint32_t low = (uint32_t)mask;
+    return (size_t)__builtin_ctz(low ? low : (uint32_t)(mask >> 32)) + (low ? 0 : 32);
+}
+
+/* Hides where `p` came from, or GCC keeps each vector's offset from it in a register of its own. */
+static inline const float *opaque(const float *p)
+{
+    __asm__("" : "+r"(p));
+    return p;
+}
+
 /* Adds the rows of b that `mask` names, times their elements of a, to `sums`. */
 SPECIALISED void gather_rows(const pith_product *p, const float *a, const float *b, uint64_t mask,
                              vec *sums, size_t vectors)
 {
     for (; mask; mask &= mask - 1) {
-        size_t k = (size_t)__builtin_ctzll(mask);
-        const float *line = b + k * p->b_stride;
+        size_t k = lowest_bit(mask);
+        const float *line = opaque(b + k * p->b_stride);
         float factor = a[k * p->a_step];
         UNROLL
         for (size_t v = 0; v < vectors; v++)
@@ -24,8 +40,8 @@ SPECIALISED void gather_rows_and_dots(const pith_product *p, const float *a, con
     for (size_t v = 0; v < vectors; v++)
         held[v] = vec_load(weights + v * LANES);
     for (; mask; mask &= mask - 1) {
-        size_t k = (size_t)__builtin_ctzll(mask);
-        const float *line = b + k * p->b_stride;
+        size_t k = lowest_bit(mask);
+        const float *line = opaque(b + k * p->b_stride);
         float factor = a[k * p->a_step];
         vec dot = vec_set(0);
         UNROLL

@@ -60,11 +60,17 @@ typedef struct pith_sparse_product {
 
 /* Names an endless stream of noise, which can be entered anywhere and is the same, within
  * rounding, on every table. */
-typedef struct pith_stream {
+typedef struct pith_noise {
     uint64_t seed;
     uint64_t step; /* below 2^56 */
     uint8_t purpose;
-} pith_stream;
+} pith_noise;
+
+/* An offset and a factor per feature or, if these are NULL, no offset and one factor for all. */
+typedef struct pith_scaler {
+    const float *offset, *factor;
+    float common_factor;
+} pith_scaler;
 
 /* One row's Gaussian posterior; each is [count]. */
 typedef struct pith_posterior {
@@ -119,11 +125,10 @@ struct pith_kernels {
     void (*activate)(pith_activation activation, const float *x, float *y, size_t count);
     /* y = (x - offset) * factor, and whether all of y lies in [low, high] or, if allowed, is NaN.
      */
-    bool (*normalise)(const float *x, const float *offset, const float *factor, float low,
-                      float high, bool allow_nan, float *y, size_t count);
+    bool (*normalise)(const pith_scaler *scaler, const float *x, float low, float high,
+                      bool allow_nan, float *y, size_t count);
     /* y = x / factor + offset */
-    void (*denormalise)(const float *x, const float *offset, const float *factor, float *y,
-                        size_t count);
+    void (*denormalise)(const pith_scaler *scaler, const float *x, float *y, size_t count);
     /* y = x * factor, with 0 for NaN */
     void (*scale)(const float *x, float factor, float *y, size_t count);
 
@@ -158,14 +163,14 @@ struct pith_kernels {
                           float ratio_weight, float *by_mean, float *by_log_variance);
 
     /* These take elements first .. first + count - 1 of a stream. */
-    void (*uniform)(pith_stream stream, uint64_t first, float *y, size_t count); /* in (0, 1) */
-    void (*normal)(pith_stream stream, uint64_t first, float *y, size_t count);
+    void (*uniform)(pith_noise stream, uint64_t first, float *y, size_t count); /* in (0, 1) */
+    void (*normal)(pith_noise stream, uint64_t first, float *y, size_t count);
     /* y = 1 with probability y, else 0; NaN stays. */
-    void (*binarize)(pith_stream stream, uint64_t first, float *y, size_t count);
+    void (*binarize)(pith_noise stream, uint64_t first, float *y, size_t count);
     /* y = 0 with probability `share`. */
-    void (*drop)(pith_stream stream, uint64_t first, float share, float *y, size_t count);
+    void (*drop)(pith_noise stream, uint64_t first, float share, float *y, size_t count);
     /* y += sigma * normal */
-    void (*jitter)(pith_stream stream, uint64_t first, float sigma, float *y, size_t count);
+    void (*jitter)(pith_noise stream, uint64_t first, float sigma, float *y, size_t count);
 
     /* Runs nothing but multiply-adds, and returns how many floating-point operations they were. */
     double (*saturate)(size_t rounds);

@@ -1,0 +1,93 @@
+/* The default settings, and the combinations that make no sense. */
+#include "base/error.h"
+#include "base/sizes.h"
+#include "config/settings.h"
+
+#include <inttypes.h>
+
+void pith_config_init(pith_config *config, uint32_t features)
+{
+    *config = (pith_config){
+        .features = features,
+        .window = 1,
+        .hidden = {1, {400}},
+        .latent = 20,
+        .variance_floor = 1e-3,
+        .beta = 1,
+        .samples = 1,
+        .epochs = 30,
+        .batch_size = 128,
+        .lr = 1e-3,
+        .seed = 1,
+    };
+}
+
+static pith_status check_sizes(const pith_config *c, pith_error *error)
+{
+    const pith_shape *s = &c->shape;
+    if (s->width && mul_sizes(mul_sizes(s->width, s->height), s->channels) != c->features)
+        return PITH_FAIL(error, PITH_INVALID,
+                         "shape %" PRIu32 "x%" PRIu32 "x%" PRIu32 " does not hold a row's %" PRIu32
+                         " features",
+                         s->width, s->height, s->channels, c->features);
+    if (c->features % c->window)
+        return PITH_FAIL(error, PITH_INVALID,
+                         "features is %" PRIu32 ", which is no multiple of window %" PRIu32,
+                         c->features, c->window);
+    if (mul_sizes(c->batch_size, c->samples) > PITH_MAX_BATCH)
+        return PITH_FAIL(error, PITH_INVALID,
+                         "batch-size %" PRIu32 " times samples %" PRIu32 " is more than %u",
+                         c->batch_size, c->samples, PITH_MAX_BATCH);
+    return PITH_OK;
+}
+
+static pith_status check_combinations(const pith_config *c, pith_error *error)
+{
+    const bool ae = c->model == PITH_AE, bernoulli = c->likelihood == PITH_BERNOULLI;
+    const bool penalised = c->contractive > 0 || c->sparsity > 0;
+    const struct {
+        bool broken;
+        const char *reason;
+    } rules[] = {
+        {ae && c->beta != 1, "beta weighs the KL term, which model ae does not have"},
+        {ae && c->kl_warmup > 0, "kl-warmup acts on the KL term, which model ae does not have"},
+        {ae && c->free_bits > 0, "free-bits acts on the KL term, which model ae does not have"},
+        {ae && (c->samples > 1 || c->iwae),
+         "samples and iwae draw from a posterior, which model ae does not have"},
+        {c->iwae && c->samples < 2, "iwae needs samples of 2 or more; with 1 it is the plain ELBO"},
+        {c->iwae && c->free_bits > 0,
+         "free-bits needs a KL term per unit, which the iwae bound does not have"},
+        {!ae && penalised,
+         "contractive and sparsity are for model ae; a VAE is regularised by its KL term"},
+        {penalised && !c->hidden.count && !c->conv.count,
+         "contractive and sparsity act on a hidden layer, and hidden is none"},
+        {c->contractive > 0 && c->conv.count, "contractive needs a dense first layer, not conv"},
+        {c->denoise >= 1 && c->denoise_kind == PITH_CORRUPT_MASK,
+         "denoise is the share of inputs masked, so it must be below 1; for additive noise, set "
+         "denoise-kind to gaussian"},
+        {c->fixed_scale > 0 && c->likelihood != PITH_MSE && c->likelihood != PITH_L1,
+         "fixed-scale is for likelihood mse or l1"},
+        {bernoulli && c->scaling == PITH_SCALE_STANDARD,
+         "likelihood bernoulli needs values from 0 to 1, which scaling standard does not give; "
+         "choose another likelihood or scaling"},
+        {c->binarize && !bernoulli, "binarize makes black and white pixels, which need likelihood "
+                                    "bernoulli"},
+        {c->conv.count && !c->shape.width, "conv needs images: give their shape"},
+        {c->lr * c->weight_decay >= 1,
+         "lr times weight-decay is 1 or more, which would erase the weights at every step"},
+    };
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        if (rules[i].broken)
+            return PITH_FAIL(error, PITH_INVALID, "%s", rules[i].reason);
+    }
+    return PITH_OK;
+}
+
+pith_status pith_config_check(const pith_config *config, pith_error *error)
+{
+    const pith_field *field;
+    for (size_t i = 0; (field = pith_field_at(i)); i++)
+        PITH_TRY(pith_field_check(config, field, error));
+    PITH_TRY(check_sizes(config, error));
+    return check_combinations(config, error);
+}

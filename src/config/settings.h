@@ -1,0 +1,24 @@
+/* The one table of settings, from which parsing, printing, help and range checks all come. */
+#ifndef PITH_CONFIG_SETTINGS_H
+#define PITH_CONFIG_SETTINGS_H
+
+#include "pith/config.h"
+
+typedef struct pith_field {
+    pith_setting setting;
+    size_t offset, size; /* in pith_config */
+    double least, most;  /* of a number, a layer's width or an image's side */
+} pith_field;
+
+/* NULL past the last. */
+const pith_field *pith_field_at(size_t index);
+
+/* Of an integer or a choice. */
+uint64_t pith_field_integer(const pith_config *config, const pith_field *field);
+
+/* The word of a choice, which ends at the next '|'; NULL if there are not so many. */
+const char *pith_field_word(const pith_field *field, uint64_t choice);
+
+pith_status pith_field_check(const pith_config *config, const pith_field *field, pith_error *error);
+
+#endif

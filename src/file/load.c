@@ -1,0 +1,191 @@
+/* Reading a model file. */
+#include "base/error.h"
+#include "file/contents.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* With `model` NULL, only the settings are wanted. */
+typedef struct request {
+    const pith_options *options;
+    pith_config *config;
+    pith_model **model;
+} request;
+
+static bool is_pith_file(const pith_container *c)
+{
+    return json_object_get(c->metadata, PITH_FORMAT_KEY) ||
+           json_object_get(c->metadata, PITH_CHECKSUM_KEY);
+}
+
+static pith_status verify(const pith_container *c, pith_error *error)
+{
+    const char *format = json_string_value(json_object_get(c->metadata, PITH_FORMAT_KEY));
+    long version = format ? strtol(format, NULL, 10) : 0;
+    if (version > PITH_FORMAT_VERSION)
+        return PITH_FAIL(error, PITH_BAD_FILE,
+                         "its format is version %ld; this pith reads up to %d, so upgrade it",
+                         version, PITH_FORMAT_VERSION);
+    uint64_t hashes = 0;
+    const char *name;
+    json_t *entry;
+    json_object_foreach (c->tensors, name, entry) {
+        pith_tensor_info info = {0};
+        const void *bytes = pith_container_tensor(c, name, &info);
+        hashes += pith_hash_item(name, bytes, info.count * sizeof(float));
+    }
+    const char *stated = json_string_value(json_object_get(c->metadata, PITH_CHECKSUM_KEY));
+    pith_checksum_text found = pith_finish_checksum(c, hashes);
+    if (version < 1 || !stated || strcmp(stated, found.text) != 0)
+        return PITH_FAIL(error, PITH_BAD_FILE, "it is damaged: its checksum does not match");
+    return PITH_OK;
+}
+
+static pith_status read_tensor(const pith_container *c, const pith_stored *stored,
+                               pith_error *error)
+{
+    const pith_tensor_info *wanted = &stored->layout.info;
+    pith_tensor_info info;
+    const void *bytes = pith_container_tensor(c, stored->name, &info);
+    if (!bytes)
+        return PITH_FAIL(error, PITH_BAD_FILE, "it has no tensor %s", stored->name);
+    if (info.rank != wanted->rank || memcmp(info.shape, wanted->shape, sizeof info.shape) != 0)
+        return PITH_FAIL(error, PITH_BAD_FILE, "the shape of %s does not fit the other tensors",
+                         stored->name);
+    pith_import(&stored->layout, bytes, stored->array);
+    size_t floats = pith_matrix_floats(&stored->layout.matrix);
+    if (stored->finite && pith_first_not_finite(stored->array, floats) < floats)
+        return PITH_FAIL(error, PITH_BAD_FILE, "%s holds NaN or infinity", stored->name);
+    return PITH_OK;
+}
+
+static pith_status fill_from_state_dict(const pith_container *c, pith_model *model,
+                                        pith_error *error)
+{
+    const size_t count = model->graph.parameter_count;
+    pith_stored stored;
+    for (size_t i = 0; i < count && pith_stored_at(model, false, i, &stored); i++) {
+        PITH_TRY(read_tensor(c, &stored, error));
+        json_object_del(c->tensors, stored.name);
+    }
+    if (json_object_size(c->tensors))
+        return PITH_FAIL(error, PITH_BAD_FILE, "tensor %.80s belongs to no layer that pith knows",
+                         json_object_iter_key(json_object_iter(c->tensors)));
+    return PITH_OK;
+}
+
+static pith_status fill(const pith_container *c, pith_model *model, pith_error *error)
+{
+    PITH_TRY(pith_read_progress(c->metadata, model, error));
+    pith_stored stored;
+    bool with_optimiser = !model->options.inference_only;
+    if (with_optimiser && pith_stored_at(model, true, model->graph.parameter_count, &stored) &&
+        !json_object_get(c->tensors, stored.name)) {
+        /* Saved for inference: Adam starts afresh from the weights that there are. */
+        with_optimiser = false;
+        model->state.steps = 0;
+        model->state.best_epoch = 0;
+        model->state.stopped_early = false;
+    }
+    model->best_in_use = model->state.best_epoch != 0;
+    for (size_t i = 0; pith_stored_at(model, with_optimiser, i, &stored); i++)
+        PITH_TRY(read_tensor(c, &stored, error));
+    return PITH_OK;
+}
+
+static pith_status read_container(const pith_container *c, const request *r, pith_error *error)
+{
+    const bool own = is_pith_file(c);
+    if (own) {
+        PITH_TRY(verify(c, error));
+        PITH_TRY(pith_read_settings(c->metadata, r->config, error));
+    } else {
+        PITH_TRY(pith_infer_settings(c, r->config, error));
+    }
+    if (!r->model)
+        return PITH_OK;
+    pith_model *model;
+    PITH_TRY(
+        pith_create_blank(r->config, r->options, c->data_bytes / sizeof(float), &model, error));
+    pith_status status = own ? fill(c, model, error) : fill_from_state_dict(c, model, error);
+    if (status == PITH_OK)
+        *r->model = model;
+    else
+        pith_destroy(model);
+    return status;
+}
+
+/* `name` stands for the bytes in a message. */
+static pith_status read_bytes(const void *bytes, size_t size, const char *name, const request *r,
+                              pith_error *error)
+{
+    pith_container container;
+    pith_error cause;
+    pith_status status = pith_container_open(bytes, size, &container, &cause);
+    if (status == PITH_OK)
+        status = read_container(&container, r, &cause);
+    pith_container_close(&container);
+    if (status != PITH_OK)
+        pith_describe(error, "cannot load %s: %s", name, cause.message);
+    return status;
+}
+
+static pith_status read_descriptor(int file, const char *path, const request *r, pith_error *error)
+{
+    struct stat facts;
+    if (fstat(file, &facts) != 0 || !S_ISREG(facts.st_mode))
+        return PITH_FAIL(error, PITH_IO, "cannot load %s: it is not a file", path);
+    if (facts.st_size == 0)
+        return PITH_FAIL(error, PITH_BAD_FILE, "cannot load %s: it is empty", path);
+    if ((uint64_t)facts.st_size > PTRDIFF_MAX)
+        return PITH_FAIL(error, PITH_NO_MEMORY, "cannot load %s: it is too large to map", path);
+    size_t size = (size_t)facts.st_size;
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    if (bytes == MAP_FAILED)
+        return PITH_FAIL(error, PITH_IO, "cannot load %s: %s", path, strerror(errno));
+    pith_status status = read_bytes(bytes, size, path, r, error);
+    munmap(bytes, size);
+    return status;
+}
+
+static pith_status read_path(const char *path, const request *r, pith_error *error)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0)
+        return PITH_FAIL(error, PITH_IO, "cannot load %s: %s", path, strerror(errno));
+    pith_status status = read_descriptor(file, path, r, error);
+    close(file);
+    return status;
+}
+
+pith_status pith_load(const char *path, const pith_options *options, pith_model **model,
+                      pith_error *error)
+{
+    pith_config config;
+    *model = NULL;
+    return read_path(path, &(request){options, &config, model}, error);
+}
+
+pith_status pith_load_memory(const void *bytes, size_t size, const pith_options *options,
+                             pith_model **model, pith_error *error)
+{
+    pith_config config;
+    *model = NULL;
+    return read_bytes(bytes, size, "the model", &(request){options, &config, model}, error);
+}
+
+pith_status pith_load_config(const char *path, pith_config *config, pith_error *error)
+{
+    return read_path(path, &(request){.config = config}, error);
+}
+
+pith_status pith_load_config_memory(const void *bytes, size_t size, pith_config *config,
+                                    pith_error *error)
+{
+    return read_bytes(bytes, size, "the model", &(request){.config = config}, error);
+}

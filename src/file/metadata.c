@@ -1,0 +1,216 @@
+/* The settings, state, history and notes as a file's metadata. Each is JSON within a string, since
+ * safetensors allows nothing but strings there. */
+#include "base/error.h"
+#include "file/contents.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef enum member_type { FLAG, COUNT, FLOAT, DOUBLE } member_type;
+
+typedef struct member {
+    const char *name;
+    size_t offset, size;
+    member_type type;
+} member;
+
+#define MEMBER(record, name, type)                                                                 \
+    {                                                                                              \
+#name, offsetof(record, name), sizeof(((record *)NULL)->name), type                        \
+    }
+
+/* A list ends with a NULL name. */
+static const member state_members[] = {
+    MEMBER(pith_state, adapted, FLAG),
+    MEMBER(pith_state, full_scale, DOUBLE),
+    MEMBER(pith_state, binary_integers, FLAG),
+    MEMBER(pith_state, steps, COUNT),
+    MEMBER(pith_state, epochs, COUNT),
+    MEMBER(pith_state, rows_done, COUNT),
+    MEMBER(pith_state, sums.loss, DOUBLE),
+    MEMBER(pith_state, sums.reconstruction, DOUBLE),
+    MEMBER(pith_state, sums.kl, DOUBLE),
+    MEMBER(pith_state, sums.objective, DOUBLE),
+    MEMBER(pith_state, first_objective, DOUBLE),
+    MEMBER(pith_state, planned_epochs, COUNT),
+    MEMBER(pith_state, fingerprint, COUNT),
+    MEMBER(pith_state, best_epoch, COUNT),
+    MEMBER(pith_state, best_loss, DOUBLE),
+    MEMBER(pith_state, stopped_early, FLAG),
+    MEMBER(pith_state, calibration.threshold, DOUBLE),
+    MEMBER(pith_state, calibration.false_alarms, DOUBLE),
+    MEMBER(pith_state, calibration.rows, COUNT),
+    {0},
+};
+
+static const member epoch_members[] = {
+    MEMBER(pith_epoch, epoch, COUNT),
+    MEMBER(pith_epoch, loss, FLOAT),
+    MEMBER(pith_epoch, reconstruction, FLOAT),
+    MEMBER(pith_epoch, kl, FLOAT),
+    MEMBER(pith_epoch, test_loss, FLOAT),
+    MEMBER(pith_epoch, test_reconstruction, FLOAT),
+    MEMBER(pith_epoch, test_kl, FLOAT),
+    MEMBER(pith_epoch, validation_loss, FLOAT),
+    {0},
+};
+
+static json_t *write_member(const member *m, const void *value)
+{
+    if (m->type == FLOAT || m->type == DOUBLE) {
+        double real = m->type == FLOAT ? *(const float *)value : *(const double *)value;
+        return isfinite(real) ? json_real(real) : json_null();
+    }
+    json_int_t count = 0;
+    memcpy(&count, value, m->size);
+    return m->type == FLAG ? json_boolean(count) : json_integer(count);
+}
+
+static bool read_member(const member *m, const json_t *json, void *value)
+{
+    double real = json_is_null(json) ? NAN : json_number_value(json);
+    json_int_t count = json_integer_value(json);
+    switch (m->type) {
+    case FLAG:
+        *(bool *)value = json_is_true(json);
+        return json_is_boolean(json);
+    case COUNT:
+        memcpy(value, &count, m->size);
+        return json_is_integer(json) && count >= 0 &&
+               count < INT64_C(1) << (m->size < sizeof count ? 32 : 53);
+    case FLOAT:
+        *(float *)value = (float)real;
+        break;
+    case DOUBLE:
+        *(double *)value = real;
+        break;
+    }
+    return json_is_number(json) || json_is_null(json);
+}
+
+/* Takes `value`. If that fails, the object is given up, and NULL is returned from then on. */
+static json_t *with(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static json_t *write_record(const member *members, const void *record)
+{
+    json_t *object = json_object();
+    for (const member *m = members; m->name; m++)
+        object = with(object, m->name, write_member(m, (const char *)record + m->offset));
+    return object;
+}
+
+static bool read_record(const member *members, const json_t *object, void *record)
+{
+    for (const member *m = members; m->name; m++) {
+        if (!read_member(m, json_object_get(object, m->name), (char *)record + m->offset))
+            return false;
+    }
+    return true;
+}
+
+static json_t *write_settings(const pith_config *config)
+{
+    json_t *object = json_object();
+    const pith_setting *setting;
+    for (size_t i = 0; (setting = pith_setting_at(i)); i++) {
+        pith_setting_text value;
+        bool known = pith_config_get(config, setting->name, &value, NULL) == PITH_OK;
+        object = with(object, setting->name, known ? json_string(value.text) : NULL);
+    }
+    return object;
+}
+
+static json_t *write_history(const pith_model *model)
+{
+    json_t *array = json_array();
+    for (size_t i = 0; i < model->history_count; i++) {
+        if (json_array_append_new(array, write_record(epoch_members, &model->history[i])) != 0) {
+            json_decref(array);
+            return NULL;
+        }
+    }
+    return array;
+}
+
+/* Takes `json`, and returns a string that holds it. */
+static json_t *as_string(json_t *json, size_t flags)
+{
+    char *text = json ? json_dumps(json, JSON_COMPACT | flags) : NULL;
+    json_t *string = text ? json_string(text) : NULL;
+    free(text);
+    json_decref(json);
+    return string;
+}
+
+static json_t *parse_item(const json_t *metadata, const char *key)
+{
+    return json_loads(json_string_value(json_object_get(metadata, key)), 0, NULL);
+}
+
+json_t *pith_write_metadata(const pith_model *model)
+{
+    json_t *notes = model->notes ? json_copy(model->notes) : json_object();
+    json_t *m = with(json_object(), PITH_FORMAT_KEY, json_sprintf("%d", PITH_FORMAT_VERSION));
+    m = with(m, "pith.config", as_string(write_settings(&model->config), 0));
+    m = with(m, "pith.state", as_string(write_record(state_members, &model->state), 0));
+    m = with(m, "pith.history", as_string(write_history(model), JSON_REAL_PRECISION(9)));
+    return with(m, "pith.notes", as_string(notes, JSON_SORT_KEYS));
+}
+
+static pith_status apply_settings(json_t *settings, pith_config *config, pith_error *error)
+{
+    const char *name;
+    json_t *value;
+    pith_config_init(config, 0);
+    json_object_foreach (settings, name, value) {
+        const char *text = json_string_value(value);
+        PITH_TRY(pith_config_set(config, name, text ? text : "", error));
+    }
+    return pith_config_check(config, error);
+}
+
+pith_status pith_read_settings(json_t *metadata, pith_config *config, pith_error *error)
+{
+    json_t *settings = parse_item(metadata, "pith.config");
+    pith_status status = apply_settings(settings, config, error);
+    json_decref(settings);
+    return status == PITH_OK ? PITH_OK : PITH_BAD_FILE;
+}
+
+static bool read_history(const json_t *array, pith_model *model)
+{
+    if (!json_is_array(array) || json_array_size(array) > PITH_MAX_HISTORY)
+        return false;
+    model->history_count = json_array_size(array);
+    for (size_t i = 0; i < model->history_count; i++) {
+        if (!read_record(epoch_members, json_array_get(array, i), &model->history[i]))
+            return false;
+    }
+    return true;
+}
+
+static bool is_plausible(const pith_state *state, const pith_config *config)
+{
+    return state->full_scale > 0 && state->best_epoch <= state->epochs &&
+           (config->patience || !state->best_epoch);
+}
+
+pith_status pith_read_progress(json_t *metadata, pith_model *model, pith_error *error)
+{
+    json_t *state = parse_item(metadata, "pith.state");
+    json_t *history = parse_item(metadata, "pith.history");
+    model->notes = parse_item(metadata, "pith.notes");
+    bool sound = read_record(state_members, state, &model->state) &&
+                 is_plausible(&model->state, &model->config) && read_history(history, model) &&
+                 json_is_object(model->notes);
+    json_decref(state);
+    json_decref(history);
+    return sound ? PITH_OK : PITH_FAIL(error, PITH_BAD_FILE, "its training state is malformed");
+}

@@ -1,0 +1,127 @@
+/* Encoding, decoding, reconstructing and sampling. */
+#include "base/error.h"
+#include "infer/batches.h"
+
+#include <string.h>
+
+typedef struct encoding {
+    float *means, *log_variances;
+} encoding;
+
+static void encode_batch(pith_model *model, pith_pass *pass, void *context)
+{
+    const encoding *e = context;
+    const size_t units = model->config.latent, bytes = units * sizeof(float);
+    pith_run_forward(pass, 0, model->graph.latent_node);
+    for (size_t row = 0; row < pass->rows; row++) {
+        const float *posterior = pith_values_at(&model->graph.posterior, row);
+        size_t at = ((size_t)pass->first_row + row) * units;
+        memcpy(e->means + at, posterior, bytes);
+        if (e->log_variances)
+            memcpy(e->log_variances + at, posterior + units, bytes);
+    }
+}
+
+pith_status pith_encode(pith_model *model, const pith_data *data, float *means,
+                        float *log_variances, pith_error *error)
+{
+    if (log_variances && model->config.model == PITH_AE)
+        return PITH_FAIL(error, PITH_INVALID, "model ae has no log-variances");
+    pith_reader reader;
+    PITH_TRY(pith_open_data(model, data, &reader, error));
+    pith_selection all = pith_all_rows(&reader);
+    return pith_for_batches(model, &all, 1, encode_batch, &(encoding){means, log_variances}, error);
+}
+
+/* Codes come from the pass's reader, else from `codes`, else from the prior. */
+typedef struct decoding {
+    const float *codes;
+    const int32_t *labels;
+    uint64_t seed;
+    pith_scaler scaler;
+    float *out;
+} decoding;
+
+static void supply_codes(const decoding *d, pith_pass *pass)
+{
+    const pith_graph *g = pass->graph;
+    const size_t units = g->code.width, classes = pass->config->classes;
+    if (pass->reader)
+        pith_run_forward(pass, 0, g->latent_node);
+    for (size_t row = 0; row < pass->rows; row++) {
+        size_t index = (size_t)pass->first_row + row;
+        float *code = pith_values_at(&g->code, row);
+        if (pass->reader)
+            memmove(code, pith_values_at(&g->posterior, row), units * sizeof *code);
+        else if (d->codes)
+            memcpy(code, d->codes + index * units, units * sizeof *code);
+        else
+            pass->kernels->normal((pith_noise){d->seed, 0, PITH_STREAM_SAMPLE},
+                                  (uint64_t)index * units, code, units);
+        if (classes && !pass->reader)
+            g->labels[row] = d->labels ? d->labels[index] : (int32_t)(index % classes);
+    }
+}
+
+static void write_means(void *context, pith_pass *pass, span rows, unsigned worker)
+{
+    (void)worker;
+    const decoding *d = context;
+    const size_t width = pass->config->features;
+    for (size_t row = rows.first; row < rows.first + rows.count; row++) {
+        float *values = pith_values_at(&pass->graph->output, row);
+        if (pass->config->likelihood == PITH_BERNOULLI)
+            pass->kernels->activate(PITH_SIGMOID, values, values, width);
+        pass->kernels->denormalise(&d->scaler, values,
+                                   d->out + ((size_t)pass->first_row + row) * width, width);
+    }
+}
+
+static void decode_batch(pith_model *model, pith_pass *pass, void *context)
+{
+    supply_codes(context, pass);
+    pith_run_forward(pass, model->graph.decoder_node, model->graph.likelihood_node);
+    pith_share_out(pass, pass->rows, 1, (size_t)model->config.features * PITH_COST_EXP, write_means,
+                   context);
+}
+
+static pith_status decode_rows(pith_model *model, decoding d, size_t rows, pith_error *error)
+{
+    d.scaler = pith_training_scaler(model);
+    return pith_for_batches(model, &(pith_selection){.rows = {0, rows}}, 1, decode_batch, &d,
+                            error);
+}
+
+pith_status pith_decode(pith_model *model, const float *codes, const int32_t *labels, size_t rows,
+                        float *out, pith_error *error)
+{
+    const size_t units = model->config.latent, bad = pith_first_not_finite(codes, rows * units);
+    if (bad < rows * units)
+        return PITH_FAIL(error, PITH_BAD_DATA,
+                         "row %zu, column %zu (counted from 1) of the codes is not finite",
+                         bad / units + 1, bad % units + 1);
+    PITH_TRY(pith_check_labels(model, labels, NULL, rows, error));
+    return decode_rows(model, (decoding){.codes = codes, .labels = labels, .out = out}, rows,
+                       error);
+}
+
+pith_status pith_sample(pith_model *model, size_t rows, const int32_t *labels, uint64_t seed,
+                        float *out, pith_error *error)
+{
+    if (model->config.model == PITH_AE)
+        return PITH_FAIL(error, PITH_INVALID,
+                         "model ae has no prior to sample from; fit a mixture to its codes");
+    if (labels)
+        PITH_TRY(pith_check_labels(model, labels, NULL, rows, error));
+    return decode_rows(model, (decoding){.labels = labels, .seed = seed, .out = out}, rows, error);
+}
+
+pith_status pith_reconstruct(pith_model *model, const pith_data *data, float *out,
+                             pith_error *error)
+{
+    pith_reader reader;
+    PITH_TRY(pith_open_data(model, data, &reader, error));
+    pith_selection all = pith_all_rows(&reader);
+    decoding d = {.scaler = reader.scaler, .out = out};
+    return pith_for_batches(model, &all, 1, decode_batch, &d, error);
+}

@@ -1,0 +1,177 @@
+/* A fully connected layer. Each batch takes the dense or the zero-skipping products, by the share
+ * of its input that is not zero. */
+#include "model/nodes.h"
+
+#include <string.h>
+
+enum {
+    LINE = PITH_ALIGNMENT / sizeof(float), /* threads share no cache line of a gradient */
+    BAND_ROWS = 128,                       /* a band's part of a panel stays in L2 */
+    ADAM_COST = 64,                        /* of one weight, in multiply-adds */
+    FETCH_COST = 12                        /* of reading one */
+};
+
+typedef struct dense {
+    pith_node node;
+    pith_tensor input, output;
+    pith_matrix weights, bias;
+    pith_pattern pattern; /* room for it, if the input can have zeros that may be skipped */
+    float *scratch;       /* [threads][scratch_floats] */
+    size_t scratch_floats;
+
+    pith_operand x; /* of this pass */
+    size_t bands;
+    atomic_size_t nonzeros;
+} dense;
+
+static void find_pattern(void *context, pith_pass *pass, span blocks, unsigned worker)
+{
+    (void)worker;
+    dense *self = context;
+    size_t nonzeros = 0;
+    for (size_t block = blocks.first; block < blocks.first + blocks.count; block++)
+        nonzeros += pith_find_pattern(pass->kernels, &self->x, block);
+    atomic_fetch_add_explicit(&self->nonzeros, nonzeros, memory_order_relaxed);
+}
+
+static void choose_products(dense *self, pith_pass *pass)
+{
+    const pith_tensor *in = &self->input;
+    pith_operand *x = &self->x;
+    *x = (pith_operand){in->values,
+                        pith_tensor_rows(in, pass),
+                        in->width,
+                        in->stride,
+                        {self->pattern.by_row, pass->training ? self->pattern.by_column : NULL}};
+    if (!x->pattern.by_row)
+        return;
+    atomic_store_explicit(&self->nonzeros, 0, memory_order_relaxed);
+    pith_share_out(pass, div_up(x->rows, PITH_BLOCK), 1,
+                   mul_sizes(x->columns, (size_t)PITH_BLOCK * PITH_COST_COPY), find_pattern, self);
+    if (!pith_skipping_pays(pass->kernels, x, self->nonzeros, &self->weights))
+        x->pattern.by_row = NULL;
+}
+
+/* A tile is one band of rows by one panel. */
+static void multiply_tiles(void *context, pith_pass *pass, span tiles, unsigned worker)
+{
+    (void)worker;
+    const dense *self = context;
+    const pith_forward job = {&self->weights,
+                              self->x,
+                              self->bias.trained.weights,
+                              self->output.activation,
+                              self->output.values,
+                              self->output.stride};
+    size_t panels = self->weights.panels.count;
+    for (size_t tile = tiles.first; tile < tiles.first + tiles.count; tile++)
+        pith_multiply(pass->kernels, &job, even_part(self->x.rows, self->bands, tile / panels),
+                      tile % panels);
+}
+
+static void forward(pith_node *node, pith_pass *pass)
+{
+    dense *self = (dense *)node;
+    choose_products(self, pass);
+    size_t rows = self->x.rows, panels = self->weights.panels.count, threads = pass->team->present;
+    self->bands = div_up(rows, BAND_ROWS);
+    while (self->bands * panels % threads && rows / (self->bands + 1) >= 8)
+        self->bands++;
+    size_t cost =
+        mul_sizes(pith_matrix_floats(&self->weights) / panels, rows / self->bands + FETCH_COST);
+    pith_share_out(pass, self->bands * panels, 1, cost, multiply_tiles, self);
+}
+
+/* Turns the gradient by the input's values into that by their pre-activations. */
+static void finish_input_gradient(const dense *self, const pith_pass *pass, span units)
+{
+    const pith_tensor *in = &self->input;
+    bool chained = self->x.pattern.by_row || in->activation == PITH_LINEAR;
+    size_t end = units.first + units.count, padding = round_up(end, pass->kernels->lanes) - end;
+    for (size_t row = 0; row < self->x.rows && (!chained || padding); row++) {
+        float *gradient = pith_gradient_at(in, row);
+        if (!chained)
+            pass->kernels->chain(in->activation, pith_values_at(in, row) + units.first,
+                                 gradient + units.first, units.count);
+        memset(gradient + end, 0, padding * sizeof *gradient);
+    }
+}
+
+static void backpropagate(void *context, pith_pass *pass, span units, unsigned worker)
+{
+    const dense *self = context;
+    float *scratch = self->scratch + worker * self->scratch_floats;
+    pith_backward job = {&self->weights,        self->x,
+                         self->output.gradient, self->output.stride,
+                         self->input.gradient,  pass->adam};
+    pith_backpropagate(pass->kernels, &job, units, scratch);
+    if (job.dx)
+        finish_input_gradient(self, pass, units);
+    /* The bias is a matrix whose input is all ones. The last share is never the largest. */
+    if (units.first + units.count == self->weights.depth) {
+        static const float one = 1;
+        job.matrix = &self->bias;
+        job.x = (pith_operand){.values = &one, .rows = self->x.rows, .columns = 1, .stride = 0};
+        job.dx = NULL;
+        pith_backpropagate(pass->kernels, &job, (span){0, 1}, scratch);
+    }
+}
+
+static void backward(pith_node *node, pith_pass *pass)
+{
+    dense *self = (dense *)node;
+    size_t cost = mul_sizes(self->weights.panels.padded, self->x.rows + ADAM_COST);
+    pith_share_out(pass, self->weights.depth, LINE, cost, backpropagate, self);
+}
+
+static void name_parameters(pith_builder *b, const char *name, const dense *self, span units)
+{
+    size_t inputs = self->weights.depth;
+    pith_name_parameter(b, name, "weight",
+                        (pith_parameter){.info = {.rank = 2, .shape = {units.count, inputs}},
+                                         .matrix = self->weights,
+                                         .columns = units,
+                                         .row_step = 1,
+                                         .period = units.count,
+                                         .column_step = inputs,
+                                         .fan_in = inputs});
+    pith_name_parameter(b, name, "bias", pith_vector_parameter(self->bias, units, inputs));
+}
+
+pith_tensor pith_add_dense(pith_builder *b, const pith_layer *layer, pith_tensor input,
+                           pith_matrix *weights)
+{
+    const char *name = layer->name;
+    dense self = {.node = {forward, backward}, .input = input};
+    pith_use(b, &input, PITH_FORWARD | PITH_BACKWARD);
+    pith_tensor like = {
+        .width = layer->width, .activation = layer->activation, .per_draw = input.per_draw};
+    self.output = pith_new_tensor(b, name, like, layer->is_output);
+    self.weights =
+        pith_new_matrix(b, name, "weight", input.width, layer->width, layer->store_gradient);
+    self.bias = pith_new_matrix(b, name, "bias", 1, layer->width, false);
+    size_t parts = layer->second_name ? 2 : 1;
+    for (size_t i = 0; i < parts; i++)
+        name_parameters(b, i ? layer->second_name : name, &self, even_part(layer->width, parts, i));
+
+    /* Where a ReLU gave zero, no gradient is wanted either. */
+    if (input.from_data || input.activation == PITH_RELU) {
+        size_t masks = pith_pattern_masks(pith_capacity(b, &input), input.width);
+        self.pattern.by_row =
+            pith_borrow(b, name, "row_masks", masks, sizeof(uint64_t), PITH_FORWARD);
+        if (!b->options->inference_only)
+            self.pattern.by_column = pith_borrow(b, name, "column_masks", masks, sizeof(uint64_t),
+                                                 PITH_FORWARD | PITH_BACKWARD);
+    }
+    self.scratch_floats = round_up(pith_backward_scratch(b->kernels, &self.weights), LINE);
+    self.scratch = pith_borrow(b, name, "scratch", b->threads * self.scratch_floats, sizeof(float),
+                               PITH_BACKWARD);
+
+    b->graph.multiply_adds = add_sizes(b->graph.multiply_adds, mul_sizes(input.width, like.width));
+    if (layer->is_output)
+        b->graph.output_bias = self.bias;
+    if (weights)
+        *weights = self.weights;
+    pith_add_node(b, name, &self.node, sizeof self);
+    return self.output;
+}

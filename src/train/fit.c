@@ -1,0 +1,235 @@
+/* Epochs: shuffling, schedules, held-out losses and the caller's callback. */
+#include "base/clock.h"
+#include "base/error.h"
+#include "infer/batches.h"
+#include "train/train.h"
+
+#include <math.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+typedef struct fitting {
+    pith_model *model;
+    pith_selection train, validation, test; /* the last two may have no rows */
+    pith_progress_fn progress;
+    void *user;
+    double seconds; /* of this epoch's steps */
+    bool diverged;
+} fitting;
+
+/* The first rows of this order train, and the rest validate. */
+static pith_selection held_out(const pith_config *config, size_t rows)
+{
+    pith_selection s = {.rows = {rows, 0}};
+    if (config->validation > 0 && rows > 1) {
+        size_t count = (size_t)llround(config->validation * (double)rows);
+        count = min_size(max_size(count, 1), rows - 1);
+        s.rows = (span){rows - count, count};
+        if (config->window == 1)
+            s.order = pith_new_permutation(rows, (pith_noise){config->seed, 0, PITH_STREAM_SPLIT});
+    }
+    return s;
+}
+
+size_t pith_validation_rows(const pith_model *model, size_t rows, size_t *indices)
+{
+    pith_selection s = held_out(&model->config, rows);
+    for (size_t i = 0; indices && i < s.rows.count; i++)
+        indices[i] = pith_permute(&s.order, s.rows.first + i);
+    return s.rows.count;
+}
+
+pith_status pith_set_epochs(pith_model *model, uint32_t epochs, pith_error *error)
+{
+    pith_config changed = model->config;
+    changed.epochs = epochs;
+    PITH_TRY(pith_config_check(&changed, error));
+    model->config.epochs = epochs;
+    return PITH_OK;
+}
+
+/* The next step's rate and beta, by how far the run is in steps. */
+static pith_step schedule_step(const fitting *f)
+{
+    const pith_config *c = &f->model->config;
+    const pith_state *state = &f->model->state;
+    size_t rows = f->train.rows.count, done = (size_t)state->rows_done;
+    double epochs =
+        state->epochs + (double)div_up(done, c->batch_size) / (double)div_up(rows, c->batch_size);
+    double fall = c->lr_schedule == PITH_COSINE ? (1 + cos(M_PI * epochs / c->epochs)) / 2 : 1;
+    return (pith_step){.reader = f->train.reader,
+                       .rows = min_size(c->batch_size, rows - done),
+                       .lr = c->lr * fall,
+                       .beta = epochs < c->kl_warmup ? c->beta * epochs / c->kl_warmup : c->beta,
+                       .update = true};
+}
+
+static void step_for_a_while(void *context)
+{
+    fitting *f = context;
+    pith_model *model = f->model;
+    pith_state *state = &model->state;
+    const size_t rows = f->train.rows.count;
+    const pith_permutation shuffle = pith_new_permutation(
+        rows, (pith_noise){model->config.seed, state->epochs, PITH_STREAM_SHUFFLE});
+    const double deadline = pith_seconds() + PITH_POLL_SECONDS;
+    do {
+        pith_step step = schedule_step(f);
+        for (size_t row = 0; row < step.rows; row++)
+            model->graph.picked[row] = pith_selected_row(
+                &f->train, pith_permute(&shuffle, (size_t)state->rows_done + row));
+        bool finite = pith_take_step(model, &step, &state->sums);
+        state->rows_done += finite ? step.rows : 0;
+        /* Judged on the whole epoch's mean, which one outlier cannot lift so far. */
+        double limit = 1e4 + 100 * (fabs(state->first_objective) + model->config.features);
+        f->diverged = !finite || !(state->sums.objective < limit * (double)rows);
+    } while (!f->diverged && state->rows_done < rows && pith_seconds() < deadline);
+}
+
+static pith_epoch epoch_so_far(const fitting *f)
+{
+    const pith_state *state = &f->model->state;
+    pith_losses means = pith_mean_losses(state->sums, (double)state->rows_done);
+    return (pith_epoch){state->epochs + 1,
+                        (float)means.loss,
+                        (float)means.reconstruction,
+                        (float)means.kl,
+                        NAN,
+                        NAN,
+                        NAN,
+                        NAN,
+                        (float)f->seconds};
+}
+
+static pith_status report(const fitting *f, pith_progress progress, pith_error *error)
+{
+    progress.rows = f->train.rows.count;
+    progress.rows_done =
+        progress.event == PITH_EVENT_EPOCH ? progress.rows : (size_t)f->model->state.rows_done;
+    if (f->progress && !f->progress(&progress, f->user))
+        return PITH_FAIL(error, PITH_STOPPED, "stopped by the progress callback");
+    return PITH_OK;
+}
+
+static pith_status notify(const fitting *f, const char *notice, pith_error *error)
+{
+    return report(f, (pith_progress){PITH_EVENT_NOTICE, epoch_so_far(f), .notice = notice}, error);
+}
+
+static pith_status finish_epoch(fitting *f, pith_error *error)
+{
+    pith_model *model = f->model;
+    pith_epoch epoch = epoch_so_far(f);
+    pith_evaluation result = {.loss = NAN};
+    if (f->test.rows.count) {
+        PITH_TRY(pith_evaluate_selection(model, &f->test, 0, model->config.seed, &result, error));
+        epoch.test_loss = (float)result.loss;
+        epoch.test_reconstruction = (float)result.reconstruction;
+        epoch.test_kl = (float)result.kl;
+    }
+    if (f->validation.rows.count) {
+        PITH_TRY(
+            pith_evaluate_selection(model, &f->validation, 0, model->config.seed, &result, error));
+        epoch.validation_loss = (float)result.loss;
+    }
+    model->state.epochs++;
+    model->state.rows_done = 0;
+    model->state.sums = (pith_losses){0};
+    f->seconds = 0;
+    pith_record_epoch(model, &epoch);
+    pith_watch_loss(model, result.loss);
+    return report(f, (pith_progress){.event = PITH_EVENT_EPOCH, .epoch = epoch}, error);
+}
+
+static pith_status run_epochs(fitting *f, pith_error *error)
+{
+    pith_model *model = f->model;
+    const pith_state *state = &model->state;
+    const size_t rows = f->train.rows.count;
+    const bool together = pith_worth_threads(model, mul_sizes(rows, model->config.samples), true);
+    while (state->epochs < model->config.epochs && !state->stopped_early) {
+        if (state->rows_done < rows) {
+            double start = pith_seconds();
+            pith_team_run(&model->team, together, step_for_a_while, f);
+            f->seconds += pith_seconds() - start;
+        }
+        if (f->diverged)
+            return pith_diverged(model, error);
+        if (state->rows_done < rows)
+            PITH_TRY(report(f, (pith_progress){.epoch = epoch_so_far(f)}, error));
+        else
+            PITH_TRY(finish_epoch(f, error));
+    }
+    return PITH_OK;
+}
+
+/* Of the number of rows and a sample of them; never 0. */
+static uint32_t fingerprint(const pith_data *data, float *scratch)
+{
+    uint64_t hash = data->rows;
+    size_t samples = min_size(data->rows, 256);
+    for (size_t i = 0; i < samples; i++) {
+        pith_data_row(data, even_part(data->rows, samples, i).first, scratch);
+        hash = XXH64(scratch, data->features * sizeof *scratch, hash);
+    }
+    return (uint32_t)hash | 1;
+}
+
+/* Brings the state in line with this call's data and length, and says what is unusual. */
+static pith_status take_over(fitting *f, pith_error *error)
+{
+    const pith_config *c = &f->model->config;
+    pith_state *state = &f->model->state;
+    uint32_t data = fingerprint(&f->train.reader->data, f->model->graph.target.values);
+    bool other_data = state->fingerprint && state->fingerprint != data;
+    bool replanned = state->planned_epochs && state->planned_epochs != c->epochs;
+    state->fingerprint = data;
+    state->planned_epochs = c->epochs;
+    if (other_data || state->rows_done > f->train.rows.count) {
+        /* Losses on the old data say nothing of the new. */
+        pith_forget_derived(f->model);
+        state->rows_done = 0;
+        state->sums = (pith_losses){0};
+        PITH_TRY(notify(f, "this is not the data that the model was trained on so far", error));
+    }
+    if (replanned && c->lr_schedule == PITH_COSINE)
+        PITH_TRY(notify(f,
+                        "the cosine schedule now spans another number of epochs, so the learning "
+                        "rate jumps here",
+                        error));
+    if (c->kl_warmup > c->epochs)
+        PITH_TRY(notify(f, "kl-warmup is longer than the run, so beta never takes its full value",
+                        error));
+    else if (c->kl_warmup > 0 && c->patience)
+        PITH_TRY(notify(f, "patience starts counting when kl-warmup ends", error));
+    return PITH_OK;
+}
+
+pith_status pith_fit(pith_model *model, const pith_data *train, const pith_data *test,
+                     pith_progress_fn progress, void *user, pith_error *error)
+{
+    fitting f = {.model = model, .progress = progress, .user = user};
+    f.validation = held_out(&model->config, train->rows);
+    if (model->config.patience && !f.validation.rows.count && !(test && test->rows))
+        return PITH_FAIL(
+            error, PITH_INVALID,
+            "patience needs held-out rows to watch: set validation, or give test data");
+    pith_reader train_reader, test_reader;
+    PITH_TRY(pith_open_training_data(model, train, &train_reader, error));
+    f.validation.reader = &train_reader;
+    f.train = f.validation;
+    f.train.rows = (span){0, f.validation.rows.first};
+    if (test) {
+        pith_error cause;
+        pith_status status = pith_open_data(model, test, &test_reader, &cause);
+        if (status != PITH_OK)
+            return PITH_FAIL(error, status, "test data: %.480s", cause.message);
+        f.test = pith_all_rows(&test_reader);
+    }
+    PITH_TRY(take_over(&f, error));
+    pith_use_best(model, false);
+    pith_status status = run_epochs(&f, error);
+    pith_use_best(model, true);
+    return status;
+}

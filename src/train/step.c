@@ -1,0 +1,112 @@
+/* One training step, and the calls that take steps on the caller's batches. */
+#include "base/error.h"
+#include "train/train.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+bool pith_take_step(pith_model *model, const pith_step *step, pith_losses *sums)
+{
+    const pith_config *c = &model->config;
+    pith_state *state = &model->state;
+    pith_pass pass = pith_new_pass(model, step->reader);
+    pass.rows = step->rows;
+    pass.draws = c->samples;
+    pass.training = true;
+    pass.binarize = c->binarize;
+    pass.seed = c->seed;
+    pass.step = state->steps;
+    pass.draw_pitch = step->rows;
+    pass.given_noise = step->noise;
+    pith_run_forward(&pass, 0, model->graph.node_count);
+    pith_losses losses = pith_weigh_objective(&pass, step->beta);
+    if (!isfinite(losses.loss + losses.objective))
+        return false;
+
+    uint64_t number = state->steps + 1;
+    double warm = number < c->lr_warmup ? (double)number / c->lr_warmup : 1;
+    pith_adam_step adam = pith_adam_factors(
+        &(pith_adam_args){step->lr * warm, 0.9, 0.999, 1e-8, c->weight_decay, number});
+    pass.adam = step->update ? &adam : NULL;
+    pith_run_backward(&pass);
+    losses.objective += pass.penalty;
+    if (step->update) {
+        if (state->steps++ == 0)
+            state->first_objective = losses.objective / (double)step->rows;
+        state->calibration = (pith_calibration){0};
+    }
+    sums->loss += losses.loss;
+    sums->reconstruction += losses.reconstruction;
+    sums->kl += losses.kl;
+    sums->objective += losses.objective;
+    return true;
+}
+
+pith_losses pith_mean_losses(pith_losses sums, double rows)
+{
+    return (pith_losses){sums.loss / rows, sums.reconstruction / rows, sums.kl / rows,
+                         sums.objective / rows};
+}
+
+pith_status pith_diverged(const pith_model *model, pith_error *error)
+{
+    return PITH_FAIL(error, PITH_DIVERGED,
+                     "the loss diverged at step %" PRIu64
+                     "; try an lr below %g, an lr-warmup, or scaling the data",
+                     model->state.steps + 1, model->config.lr);
+}
+
+typedef struct stepping {
+    pith_model *model;
+    pith_step step;
+    pith_losses sums;
+    bool finite;
+} stepping;
+
+static void step_in_order(void *context)
+{
+    stepping *s = context;
+    const pith_data *data = &s->step.reader->data;
+    for (size_t done = 0; s->finite && done < data->rows; done += s->step.rows) {
+        s->step.rows = min_size(s->model->config.batch_size, data->rows - done);
+        for (size_t row = 0; row < s->step.rows; row++)
+            s->model->graph.picked[row] = pith_stored_row(data, done + row);
+        s->finite = pith_take_step(s->model, &s->step, &s->sums);
+    }
+}
+
+static pith_status run_steps(pith_model *model, const pith_data *batch, const float *noise,
+                             bool update, pith_losses *losses, pith_error *error)
+{
+    const pith_config *c = &model->config;
+    pith_reader reader;
+    PITH_TRY(pith_open_training_data(model, batch, &reader, error));
+    if (update)
+        pith_forget_derived(model);
+    stepping s = {
+        .model = model, .step = {&reader, 0, c->lr, c->beta, noise, update}, .finite = true};
+    pith_team_run(&model->team, pith_worth_threads(model, mul_sizes(batch->rows, c->samples), true),
+                  step_in_order, &s);
+    if (!s.finite)
+        return pith_diverged(model, error);
+    if (losses)
+        *losses = pith_mean_losses(s.sums, (double)batch->rows);
+    return PITH_OK;
+}
+
+pith_status pith_train_step(pith_model *model, const pith_data *batch, pith_losses *losses,
+                            pith_error *error)
+{
+    return run_steps(model, batch, NULL, true, losses, error);
+}
+
+pith_status pith_replay_step(pith_model *model, const pith_data *batch, const float *noise,
+                             bool update, pith_losses *losses, pith_error *error)
+{
+    if (batch->rows > model->config.batch_size)
+        return PITH_FAIL(error, PITH_INVALID, "the batch has %zu rows; batch-size is %" PRIu32,
+                         batch->rows, model->config.batch_size);
+    if (!update && !model->options.keep_gradients)
+        return PITH_FAIL(error, PITH_INVALID, "a step without an update needs keep_gradients");
+    return run_steps(model, batch, noise, update, losses, error);
+}
