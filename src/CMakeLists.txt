@@ -6,8 +6,9 @@ target_sources(pith_objects PRIVATE
   threads/cores.c threads/team.c
   plan/planner.c
   model/assemble.c model/bernoulli.c model/builder.c model/condition.c model/continuous.c
-  model/corruption.c model/dense.c model/latent.c model/model.c model/parameters.c model/pass.c
-  model/penalty.c model/permutation.c model/reader.c model/scaling.c model/source.c
+  model/convolution.c model/corruption.c model/dense.c model/latent.c model/model.c
+  model/parameters.c model/pass.c model/penalty.c model/permutation.c model/reader.c
+  model/scaling.c model/source.c
   infer/batches.c infer/evaluate.c infer/score.c infer/transform.c
   train/early_stopping.c train/fit.c train/history.c train/objective.c train/step.c
   file/contents.c file/load.c file/metadata.c file/notes.c file/safetensors.c file/save.c

@@ -53,8 +53,8 @@ typedef struct pith_config {
 
     /* model; the decoder mirrors the encoder */
     pith_kind model;
-    pith_layers conv; /* channels of each 4x4, stride-2 convolution */
-    pith_layers hidden;
+    pith_layers conv;   /* channels of each 4x4, stride-2 convolution */
+    pith_layers hidden; /* dense layers after those; set its count to 0 for none */
     uint32_t latent;
     pith_activation activation;
     pith_likelihood likelihood;

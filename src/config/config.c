@@ -41,6 +41,23 @@ static pith_status check_sizes(const pith_config *c, pith_error *error)
     return PITH_OK;
 }
 
+static pith_status check_convolutions(const pith_config *c, pith_error *error)
+{
+    size_t width = c->shape.width, height = c->shape.height;
+    for (uint32_t i = 0; i < c->conv.count; i++) {
+        if (width < 2 || height < 2)
+            return PITH_FAIL(error, PITH_INVALID,
+                             "conv layer %" PRIu32 " cannot halve an image of %zux%zu", i + 1,
+                             width, height);
+        width /= 2;
+        height /= 2;
+        if (mul_sizes(width * height, c->conv.width[i]) > PITH_MAX_WIDTH)
+            return PITH_FAIL(error, PITH_INVALID, "conv layer %" PRIu32 " has more than %u units",
+                             i + 1, PITH_MAX_WIDTH);
+    }
+    return PITH_OK;
+}
+
 static pith_status check_combinations(const pith_config *c, pith_error *error)
 {
     const bool ae = c->model == PITH_AE, bernoulli = c->likelihood == PITH_BERNOULLI;
@@ -89,5 +106,6 @@ pith_status pith_config_check(const pith_config *config, pith_error *error)
     for (size_t i = 0; (field = pith_field_at(i)); i++)
         PITH_TRY(pith_field_check(config, field, error));
     PITH_TRY(check_sizes(config, error));
-    return check_combinations(config, error);
+    PITH_TRY(check_combinations(config, error));
+    return check_convolutions(config, error);
 }

@@ -58,6 +58,18 @@ typedef struct pith_sparse_product {
     float *dots;
 } pith_sparse_product;
 
+#define PITH_WINDOW                                                                                \
+    4 /* a convolution's window is this wide and high; its stride is 2, its padding 1 */
+
+/* The patches under windows first .. first + count - 1 of an image, counted line by line. */
+typedef struct pith_patches {
+    float *image; /* [height][width][channels] */
+    size_t width, height, channels;
+    size_t first, count;
+    float *patches; /* [count][PITH_WINDOW][PITH_WINDOW][channels], `stride` apart */
+    size_t stride;
+} pith_patches;
+
 /* Names an endless stream of noise, which can be entered anywhere and is the same, within
  * rounding, on every table. */
 typedef struct pith_noise {
@@ -116,6 +128,10 @@ struct pith_kernels {
      * Writes row_masks[rows] and, unless it is NULL, column_masks[PITH_BLOCK]. */
     size_t (*find_nonzeros)(const float *x, size_t stride, size_t rows, size_t columns,
                             uint64_t *row_masks, uint64_t *column_masks);
+
+    /* The first fills the patches, with zeros outside the image; the second adds them to it. */
+    void (*gather_patches)(const pith_patches *patches);
+    void (*scatter_patches)(const pith_patches *patches);
 
     void (*adam)(const pith_adam_step *step, pith_trainable trained, const float *gradient,
                  size_t count);

@@ -20,6 +20,7 @@
 #include "kernels/layout.inc"
 #include "kernels/loss.inc"
 #include "kernels/noise.inc"
+#include "kernels/patches.inc"
 #include "kernels/sparse.inc"
 
 const pith_kernels TABLE = {
@@ -32,6 +33,8 @@ const pith_kernels TABLE = {
     .transpose = transpose,
     .pack = pack,
     .find_nonzeros = find_nonzeros,
+    .gather_patches = gather_patches,
+    .scatter_patches = scatter_patches,
     .adam = adam,
     .exp = exponentiate,
     .activate = activate,

@@ -27,30 +27,62 @@ static void size_passes(pith_builder *b)
     g->kl_weight = pith_keep(b, "pass", "kl_weight", c->latent, sizeof(float));
 }
 
-/* Adds `layer` as "side.fcN", with N = index + 1. */
-static pith_tensor add_numbered(pith_builder *b, const char *side, unsigned index, pith_layer layer,
-                                pith_tensor x, pith_matrix *weights)
+typedef struct layer_name {
+    char text[32];
+} layer_name;
+
+static layer_name numbered(const char *stem, unsigned index)
 {
-    char name[32];
-    snprintf(name, sizeof name, "%s.fc%u", side, index + 1);
-    layer.name = name;
-    return pith_add_dense(b, &layer, x, weights);
+    layer_name name;
+    snprintf(name.text, sizeof name.text, "%s%u", stem, index + 1);
+    return name;
+}
+
+/* The image after `level` convolutions. */
+static pith_shape shape_at(const pith_config *c, unsigned level)
+{
+    if (level == 0)
+        return c->shape;
+    return (pith_shape){c->shape.width >> level, c->shape.height >> level,
+                        c->conv.width[level - 1]};
+}
+
+/* A layer whose output is the image after `level` convolutions: at level 0, the model's own. */
+static pith_layer image_layer(const pith_config *c, const char *name, unsigned level)
+{
+    if (level == 0)
+        return (pith_layer){
+            .name = name, .width = c->features, .activation = PITH_LINEAR, .is_output = true};
+    pith_shape shape = shape_at(c, level);
+    return (pith_layer){.name = name,
+                        .width = (size_t)shape.width * shape.height * shape.channels,
+                        .activation = c->activation};
 }
 
 static pith_tensor add_encoder(pith_builder *b, pith_tensor x)
 {
     const pith_config *c = b->config;
+    bool penalty_due = c->contractive > 0 || c->sparsity > 0; /* on the first hidden layer */
     if (c->missing || c->denoise > 0)
         x = pith_add_corruption(b, x);
+    for (unsigned i = 0; i < c->conv.count; i++, penalty_due = false) {
+        layer_name name = numbered("encoder.conv", i);
+        pith_layer layer = image_layer(c, name.text, i + 1);
+        x = pith_add_convolution(b, &layer, x, shape_at(c, i), false);
+        if (penalty_due)
+            pith_add_penalty(b, x, (pith_matrix){0});
+    }
     if (c->classes)
         x = pith_add_condition(b, "encoder.condition", x);
-    for (unsigned i = 0; i < c->hidden.count; i++) {
-        pith_matrix weights;
-        pith_layer layer = {.width = c->hidden.width[i],
+    for (unsigned i = 0; i < c->hidden.count; i++, penalty_due = false) {
+        layer_name name = numbered("encoder.fc", i);
+        pith_layer layer = {.name = name.text,
+                            .width = c->hidden.width[i],
                             .activation = c->activation,
-                            .store_gradient = i == 0 && c->contractive > 0};
-        x = add_numbered(b, "encoder", i, layer, x, &weights);
-        if (i == 0 && (c->contractive > 0 || c->sparsity > 0))
+                            .store_gradient = penalty_due && c->contractive > 0};
+        pith_matrix weights;
+        x = pith_add_dense(b, &layer, x, &weights);
+        if (penalty_due)
             pith_add_penalty(b, x, weights);
     }
     bool variational = c->model == PITH_VAE;
@@ -64,15 +96,24 @@ static pith_tensor add_encoder(pith_builder *b, pith_tensor x)
 static pith_tensor add_decoder(pith_builder *b, pith_tensor x)
 {
     const pith_config *c = b->config;
+    const unsigned depth = c->hidden.count, levels = c->conv.count;
     if (c->classes)
         x = pith_add_condition(b, "decoder.condition", x);
-    unsigned depth = c->hidden.count;
-    for (unsigned i = 0; i < depth; i++) {
-        pith_layer layer = {.width = c->hidden.width[depth - 1 - i], .activation = c->activation};
-        x = add_numbered(b, "decoder", i, layer, x, NULL);
+    for (unsigned i = 0; i <= depth; i++) {
+        layer_name name = numbered("decoder.fc", i);
+        pith_layer layer = image_layer(c, name.text, levels);
+        if (i < depth)
+            layer = (pith_layer){.name = name.text,
+                                 .width = c->hidden.width[depth - 1 - i],
+                                 .activation = c->activation};
+        x = pith_add_dense(b, &layer, x, NULL);
     }
-    pith_layer last = {.width = c->features, .activation = PITH_LINEAR, .is_output = true};
-    return add_numbered(b, "decoder", depth, last, x, NULL);
+    for (unsigned i = 0; i < levels; i++) {
+        layer_name name = numbered("decoder.deconv", i);
+        pith_layer layer = image_layer(c, name.text, levels - 1 - i);
+        x = pith_add_convolution(b, &layer, x, shape_at(c, levels - 1 - i), true);
+    }
+    return x;
 }
 
 void pith_assemble(pith_builder *b)

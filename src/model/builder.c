@@ -65,8 +65,7 @@ size_t pith_capacity(const pith_builder *b, const pith_tensor *tensor)
     return tensor->per_draw ? b->graph.most_draw_rows : b->graph.most_rows;
 }
 
-/* An odd number of cache lines, so that a column does not crowd into a few sets of the cache. */
-static size_t row_stride(size_t width)
+size_t pith_row_stride(size_t width)
 {
     const size_t line = PITH_ALIGNMENT / sizeof(float);
     size_t lines = div_up(width, line);
@@ -76,7 +75,7 @@ static size_t row_stride(size_t width)
 pith_tensor pith_new_tensor(pith_builder *b, const char *owner, pith_tensor like, bool in_place)
 {
     pith_tensor t = like;
-    t.stride = row_stride(t.width);
+    t.stride = pith_row_stride(t.width);
     size_t floats = mul_sizes(pith_capacity(b, &t), t.stride);
     t.values_buffer = t.gradient_buffer = b->buffer_count;
     t.values = pith_borrow(b, owner, "output", floats, sizeof(float),
@@ -87,6 +86,13 @@ pith_tensor pith_new_tensor(pith_builder *b, const char *owner, pith_tensor like
         t.gradient = pith_borrow(b, owner, "gradient", floats, sizeof(float), PITH_BACKWARD);
     }
     return t;
+}
+
+pith_tensor pith_layer_output(pith_builder *b, const pith_layer *layer, const pith_tensor *input)
+{
+    pith_tensor like = {
+        .width = layer->width, .activation = layer->activation, .per_draw = input->per_draw};
+    return pith_new_tensor(b, layer->name, like, layer->is_output);
 }
 
 void pith_use(pith_builder *b, const pith_tensor *tensor, unsigned stages)

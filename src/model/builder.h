@@ -44,12 +44,26 @@ void *pith_keep(pith_builder *b, const char *owner, const char *part, size_t cou
 void *pith_borrow(pith_builder *b, const char *owner, const char *part, size_t count, size_t size,
                   unsigned stages);
 
+/* An odd number of cache lines, so that a column does not crowd into a few sets of the cache. */
+size_t pith_row_stride(size_t width);
+
 /* The most rows that a pass puts in `tensor`. */
 size_t pith_capacity(const pith_builder *b, const pith_tensor *tensor);
 
 /* Gives storage to the output of the node being described; `like` says what it is. With `in_place`,
  * the gradient overwrites the values. */
 pith_tensor pith_new_tensor(pith_builder *b, const char *owner, pith_tensor like, bool in_place);
+
+typedef struct pith_layer {
+    const char *name;
+    const char *second_name; /* if not NULL, of the second half of the units */
+    size_t width;
+    pith_activation activation;
+    bool is_output;      /* the likelihood reads it */
+    bool store_gradient; /* another node adds to the weights' gradient */
+} pith_layer;
+
+pith_tensor pith_layer_output(pith_builder *b, const pith_layer *layer, const pith_tensor *input);
 
 /* The node being described reads the values in `stages`, and writes any gradient. */
 void pith_use(pith_builder *b, const pith_tensor *tensor, unsigned stages);

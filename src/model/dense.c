@@ -144,9 +144,7 @@ pith_tensor pith_add_dense(pith_builder *b, const pith_layer *layer, pith_tensor
     const char *name = layer->name;
     dense self = {.node = {forward, backward}, .input = input};
     pith_use(b, &input, PITH_FORWARD | PITH_BACKWARD);
-    pith_tensor like = {
-        .width = layer->width, .activation = layer->activation, .per_draw = input.per_draw};
-    self.output = pith_new_tensor(b, name, like, layer->is_output);
+    self.output = pith_layer_output(b, layer, &input);
     self.weights =
         pith_new_matrix(b, name, "weight", input.width, layer->width, layer->store_gradient);
     self.bias = pith_new_matrix(b, name, "bias", 1, layer->width, false);
@@ -167,7 +165,8 @@ pith_tensor pith_add_dense(pith_builder *b, const pith_layer *layer, pith_tensor
     self.scratch = pith_borrow(b, name, "scratch", b->threads * self.scratch_floats, sizeof(float),
                                PITH_BACKWARD);
 
-    b->graph.multiply_adds = add_sizes(b->graph.multiply_adds, mul_sizes(input.width, like.width));
+    b->graph.multiply_adds =
+        add_sizes(b->graph.multiply_adds, mul_sizes(input.width, layer->width));
     if (layer->is_output)
         b->graph.output_bias = self.bias;
     if (weights)

@@ -13,18 +13,14 @@ pith_tensor pith_add_corruption(pith_builder *b, pith_tensor target);
 /* Appends the one-hot label. */
 pith_tensor pith_add_condition(pith_builder *b, const char *name, pith_tensor input);
 
-typedef struct pith_layer {
-    const char *name;
-    const char *second_name; /* if not NULL, of the second half of the units */
-    size_t width;
-    pith_activation activation;
-    bool is_output;      /* the likelihood reads it */
-    bool store_gradient; /* another node adds to the weights' gradient */
-} pith_layer;
-
 /* `weights` may be NULL. */
 pith_tensor pith_add_dense(pith_builder *b, const pith_layer *layer, pith_tensor input,
                            pith_matrix *weights);
+
+/* Halves the image `fine` or, if `transposed`, makes it from one of half its size. The layer's
+ * width is that of the whole output image. */
+pith_tensor pith_add_convolution(pith_builder *b, const pith_layer *layer, pith_tensor input,
+                                 pith_shape fine, bool transposed);
 
 /* The contractive and sparsity penalties on `hidden`, which `weights` made. Sparsity alone reads
  * no weights. */
