@@ -22,6 +22,11 @@ typedef struct pith_analysis_options {
     uint64_t reserved[8];
 } pith_analysis_options;
 
+/* A view of at most `most` rows of `data`: all of them, or a seeded choice from each of `most`
+ * equal stretches, in order. indices[most] becomes the view's `select`, so it must outlive it. */
+PITH_API pith_data pith_subsample(const pith_data *data, size_t most, uint64_t seed,
+                                  size_t *indices);
+
 /* ---- Findings ---- */
 
 typedef enum pith_severity {
@@ -87,6 +92,7 @@ PITH_API pith_status pith_interpolate(pith_model *model, const pith_data *data, 
 /* ---- Maps of codes. Points are [rows][dimensions] and must be finite ---- */
 
 #define PITH_MAX_POINTS (1U << 24)
+#define PITH_MAX_DIMENSIONS 4096
 
 /* xy[rows][2]: the two leading principal components, each with its largest loading positive.
  * explained[2], unless NULL, gets their shares of the variance. */
@@ -108,8 +114,7 @@ PITH_API pith_status pith_neighbour_accuracy(const float *points, const int32_t 
 
 /* ---- A Gaussian mixture over codes ---- */
 
-#define PITH_MAX_MIXTURE_DIMENSIONS 1024
-#define PITH_MAX_MIXTURE_COMPONENTS 1024
+#define PITH_MAX_COMPONENTS 1024
 
 typedef struct pith_mixture {
     size_t components, dimensions;

@@ -1,0 +1,84 @@
+/* How much of the data, and of its edges, the reconstructions keep. */
+#include "analysis/measures.h"
+#include "analysis/pool.h"
+
+#include <math.h>
+
+enum { SAMPLE_ROWS = 1024, CHUNK_ROWS = 64 };
+
+typedef struct running_mean {
+    double count, mean;
+} running_mean;
+
+/* Sums of squares, in the units that the model sees. */
+typedef struct tally {
+    double spread, error, original_edges, rebuilt_edges;
+} tally;
+
+static void add_values(tally *t, running_mean *means, const float *original, const float *rebuilt,
+                       const float *factor, size_t features)
+{
+    for (size_t i = 0; i < features; i++) {
+        if (isnan(original[i]))
+            continue;
+        double value = (double)original[i] * factor[i], before = value - means[i].mean;
+        means[i].mean += before / ++means[i].count;
+        t->spread += before * (value - means[i].mean);
+        double miss = value - (double)rebuilt[i] * factor[i];
+        t->error += miss * miss;
+    }
+}
+
+static void add_edge(tally *t, const float *original, const float *rebuilt, size_t step)
+{
+    double real = (double)original[step] - original[0], made = (double)rebuilt[step] - rebuilt[0];
+    if (!isnan(real)) {
+        t->original_edges += real * real;
+        t->rebuilt_edges += made * made;
+    }
+}
+
+static void add_edges(tally *t, const float *original, const float *rebuilt, pith_shape shape)
+{
+    size_t line = (size_t)shape.width * shape.channels;
+    for (size_t y = 0; y < shape.height; y++)
+        for (size_t x = 0, i = y * line; x < line; x++, i++) {
+            if (x + shape.channels < line)
+                add_edge(t, original + i, rebuilt + i, shape.channels);
+            if (y + 1 < shape.height)
+                add_edge(t, original + i, rebuilt + i, line);
+        }
+}
+
+pith_status pith_measure_reconstructions(pith_model *model, const pith_data *data, pith_shape shape,
+                                         uint64_t seed, pith_diagnosis *diagnosis,
+                                         pith_error *error)
+{
+    size_t features = data->features;
+    memory_pool pool = {0};
+    size_t *indices = pool_take(&pool, SAMPLE_ROWS, sizeof *indices);
+    float *original = pool_take(&pool, features, sizeof *original);
+    float *rebuilt = pool_take(&pool, features, min_size(data->rows, CHUNK_ROWS) * sizeof *rebuilt);
+    running_mean *means = pool_take(&pool, features, sizeof *means);
+    pith_status status = pool.failed ? PITH_OUT_OF_MEMORY(error) : PITH_OK;
+    size_t rows = pool.failed ? 0 : pith_subsample(data, SAMPLE_ROWS, seed, indices).rows;
+
+    const float *offset, *factor;
+    pith_get_scaling(model, &offset, &factor);
+    tally t = {0};
+    for (size_t first = 0; first < rows && status == PITH_OK; first += CHUNK_ROWS) {
+        pith_data chunk = *data;
+        chunk.select = indices + first;
+        chunk.rows = min_size(CHUNK_ROWS, rows - first);
+        status = pith_reconstruct(model, &chunk, rebuilt, error);
+        for (size_t row = 0; row < chunk.rows && status == PITH_OK; row++) {
+            pith_data_row(&chunk, row, original);
+            add_values(&t, means, original, rebuilt + row * features, factor, features);
+            add_edges(&t, original, rebuilt + row * features, shape);
+        }
+    }
+    pool_release(&pool);
+    diagnosis->explained = t.spread > 0 ? fmax(0, 1 - t.error / t.spread) : NAN;
+    diagnosis->sharpness = t.original_edges > 0 ? sqrt(t.rebuilt_edges / t.original_edges) : NAN;
+    return status;
+}

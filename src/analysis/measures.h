@@ -1,0 +1,19 @@
+/* The figures that findings rest on, from a sample of the data. Each is NaN where it does not
+ * apply. */
+#ifndef PITH_ANALYSIS_MEASURES_H
+#define PITH_ANALYSIS_MEASURES_H
+
+#include "pith/analysis.h"
+
+/* Sets diagnosis->explained and, for rows that are images of `shape`, diagnosis->sharpness. */
+pith_status pith_measure_reconstructions(pith_model *model, const pith_data *data, pith_shape shape,
+                                         uint64_t seed, pith_diagnosis *diagnosis,
+                                         pith_error *error);
+
+/* Sets diagnosis->hole_share. */
+pith_status pith_measure_holes(pith_model *model, const pith_data *data,
+                               const pith_evaluation *evaluation,
+                               const pith_analysis_options *options, pith_diagnosis *diagnosis,
+                               pith_error *error);
+
+#endif

@@ -1,0 +1,19 @@
+/* What fitting a Gaussian mixture and drawing from it share. */
+#ifndef PITH_ANALYSIS_MIXTURE_H
+#define PITH_ANALYSIS_MIXTURE_H
+
+#include "analysis/points.h"
+#include "analysis/session.h"
+
+/* Refuses a mixture whose sizes, weights or means cannot be used. */
+pith_status pith_mixture_check(const pith_mixture *mixture, pith_error *error);
+
+/* Writes the lower Cholesky factor of each covariance into factors[components][d][d], or refuses
+ * one that is not positive definite. */
+pith_status pith_mixture_factor(const pith_mixture *mixture, double *factors, pith_error *error);
+
+/* Seeded k-means. shares[clusters][rows] gets 1 where the row belongs to the cluster, else 0. */
+pith_status pith_find_clusters(analysis_session *session, point_set points, size_t clusters,
+                               double *shares);
+
+#endif

@@ -1,0 +1,235 @@
+/* Expectation-maximisation, in double precision. */
+#include "analysis/mixture.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    DEFAULT_COMPONENTS = 20,
+    DEFAULT_ITERATIONS = 100,
+    ROWS_PER_DIMENSION = 10, /* that a component needs for a fair covariance */
+    BLOCK = 16               /* rows that are whitened side by side, in registers */
+};
+#define DEFAULT_TOLERANCE 1e-3
+#define DEFAULT_REGULARIZATION 1e-6
+#define NEGLIGIBLE (-40.0) /* a log share too small to change a sum of doubles */
+
+typedef struct fit {
+    point_set points;
+    pith_mixture_settings settings;
+    pith_mixture *best; /* the caller's */
+    pith_mixture trial;
+    double *factors;   /* [components][d][d] */
+    double *constants; /* [components]: the log of the weight times the peak density */
+    double *shares;    /* [components][rows] */
+    double *sums;      /* [tasks] of log-likelihoods */
+    double *scratch;   /* [threads][d][BLOCK] */
+} fit;
+
+static size_t value_count(size_t components, size_t d)
+{
+    return mul_sizes(components, 1 + d + d * d);
+}
+
+static pith_mixture mixture_in(double *values, size_t components, size_t d)
+{
+    return (pith_mixture){.components = components,
+                          .dimensions = d,
+                          .weights = values,
+                          .means = values + components,
+                          .covariances = values + components * (1 + d)};
+}
+
+static void copy_parameters(pith_mixture *to, const pith_mixture *from)
+{
+    size_t bytes = from->components * sizeof(double), d = from->dimensions;
+    memcpy(to->weights, from->weights, bytes);
+    memcpy(to->means, from->means, bytes * d);
+    memcpy(to->covariances, from->covariances, bytes * d * d);
+}
+
+/* Writes the log of weight times density, under component k, of up to BLOCK rows. */
+static void weigh_block(const fit *f, size_t k, span rows, double *whitened)
+{
+    size_t d = f->points.dimensions;
+    double squares[BLOCK] = {0};
+    for (size_t i = 0; i < d; i++) {
+        const double *factor = f->factors + (k * d + i) * d;
+        double rest[BLOCK] = {0}, inverse = 1 / factor[i];
+        for (size_t r = 0; r < rows.count; r++)
+            rest[r] = point_at(f->points, rows.first + r)[i] - f->trial.means[k * d + i];
+        for (const double *known = whitened; known < whitened + i * BLOCK; known += BLOCK, factor++)
+            for (size_t r = 0; r < BLOCK; r++)
+                rest[r] -= *factor * known[r];
+        for (size_t r = 0; r < BLOCK; r++) {
+            whitened[i * BLOCK + r] = rest[r] * inverse;
+            squares[r] += rest[r] * inverse * (rest[r] * inverse);
+        }
+    }
+    for (size_t r = 0; r < rows.count; r++)
+        f->shares[k * f->points.rows + rows.first + r] = f->constants[k] - squares[r] / 2;
+}
+
+/* Turns one row's logs, `stride` apart, into shares. Returns the log of their total. */
+static double share_out(double *logs, size_t stride, size_t count)
+{
+    double top = -INFINITY, total = 0;
+    for (size_t k = 0; k < count; k++)
+        top = logs[k * stride] > top ? logs[k * stride] : top;
+    for (size_t k = 0; k < count; k++) {
+        double below = logs[k * stride] - top;
+        total += logs[k * stride] = below > NEGLIGIBLE ? exp(below) : 0;
+    }
+    for (size_t k = 0; k < count; k++)
+        logs[k * stride] /= total;
+    return top + log(total);
+}
+
+static void expect_rows(void *context, size_t task, unsigned worker)
+{
+    const fit *f = context;
+    span rows = task_rows(task, f->points.rows);
+    for (size_t k = 0; k < f->trial.components; k++)
+        for (size_t done = 0; done < rows.count; done += BLOCK)
+            weigh_block(f, k, (span){rows.first + done, min_size(BLOCK, rows.count - done)},
+                        f->scratch + worker * f->points.dimensions * BLOCK);
+    double sum = 0;
+    for (size_t row = rows.first; row < rows.first + rows.count; row++)
+        sum += share_out(f->shares + row, f->points.rows, f->trial.components);
+    f->sums[task] = sum;
+}
+
+/* Sets the shares and the log-likelihood from the trial's parameters. */
+static pith_status expect(analysis_session *session, fit *f)
+{
+    size_t d = f->points.dimensions, tasks = div_up(f->points.rows, TASK_ROWS);
+    PITH_TRY(pith_mixture_factor(&f->trial, f->factors, session->error));
+    for (size_t k = 0; k < f->trial.components; k++) {
+        f->constants[k] = log(f->trial.weights[k]) - (double)d * log(2 * M_PI) / 2;
+        for (size_t i = 0; i < d; i++)
+            f->constants[k] -= log(f->factors[(k * d + i) * d + i]);
+    }
+    pith_team_for(&session->team, tasks, expect_rows, f);
+    f->trial.log_likelihood = 0;
+    for (size_t task = 0; task < tasks; task++)
+        f->trial.log_likelihood += f->sums[task] / (double)f->points.rows;
+    if (!isfinite(f->trial.log_likelihood))
+        return PITH_FAIL(session->error, PITH_INVALID, "a point lies too far from every component");
+    return session_check(session);
+}
+
+/* A component that no row belongs to keeps its place and gets weight 0. */
+static void maximise_component(void *context, size_t k, unsigned worker)
+{
+    const fit *f = context;
+    size_t d = f->points.dimensions;
+    double *covariance = f->trial.covariances + k * d * d;
+    double total =
+        pith_points_moments(f->points, f->shares + k * f->points.rows, f->trial.means + k * d,
+                            covariance, f->scratch + worker * d * BLOCK);
+    f->trial.weights[k] = total / (double)f->points.rows;
+    for (size_t i = 0; i < d; i++)
+        if (total > 0 || covariance[i * d + i] == 0)
+            covariance[i * d + i] += f->settings.regularization;
+}
+
+/* Uses the memory of the factors, before they are needed. */
+static double mean_variance(const fit *f)
+{
+    size_t d = f->points.dimensions;
+    double variance = 0;
+    pith_points_moments(f->points, NULL, f->scratch + d, f->factors, f->scratch);
+    for (size_t i = 0; i < d; i++)
+        variance += f->factors[i * d + i] / (double)d;
+    return variance > 0 ? variance : DEFAULT_REGULARIZATION;
+}
+
+static pith_status start_fit(analysis_session *session, fit *f)
+{
+    size_t count = f->best->components, d = f->points.dimensions, rows = f->points.rows;
+    memory_pool *pool = &session->pool;
+    double *values = pool_take(pool, value_count(count, d), sizeof *values);
+    f->factors = pool_take(pool, count, d * d * sizeof *f->factors);
+    f->constants = pool_take(pool, count, sizeof *f->constants);
+    f->shares = pool_take(pool, count, rows * sizeof *f->shares);
+    f->sums = pool_take(pool, div_up(rows, TASK_ROWS), sizeof *f->sums);
+    f->scratch = pool_take(pool, session->team.size, d * BLOCK * sizeof *f->scratch);
+    PITH_TRY(session_check(session));
+    f->trial = mixture_in(values, count, d);
+    if (f->settings.regularization == 0)
+        f->settings.regularization = DEFAULT_REGULARIZATION * mean_variance(f);
+    if (f->settings.start) {
+        copy_parameters(&f->trial, f->settings.start);
+    } else {
+        PITH_TRY(pith_find_clusters(session, f->points, count, f->shares));
+        pith_team_for(&session->team, count, maximise_component, f);
+    }
+    return PITH_OK;
+}
+
+static pith_status iterate(analysis_session *session, void *context)
+{
+    fit *f = context;
+    const pith_mixture_settings *settings = &f->settings;
+    PITH_TRY(start_fit(session, f));
+    for (uint32_t iteration = 0;; iteration++) {
+        PITH_TRY(expect(session, f));
+        /* Rounding and the regularization can cost a little at the top: the better one stays. */
+        double gain = iteration ? f->trial.log_likelihood - f->best->log_likelihood : INFINITY;
+        if (gain < 0)
+            return PITH_OK;
+        copy_parameters(f->best, &f->trial);
+        f->best->log_likelihood = f->trial.log_likelihood;
+        f->best->iterations = iteration;
+        if (settings->progress)
+            settings->progress(iteration, f->best->log_likelihood, settings->progress_user);
+        if (gain < settings->tolerance || iteration == settings->iterations)
+            return PITH_OK;
+        pith_team_for(&session->team, f->trial.components, maximise_component, f);
+    }
+}
+
+static pith_status complete_settings(pith_mixture_settings *s, point_set points, pith_error *error)
+{
+    if (s->start) {
+        PITH_TRY(pith_mixture_check(s->start, error));
+        if (s->start->dimensions != points.dimensions)
+            return PITH_FAIL(error, PITH_INVALID, "the start has %zu dimensions and the points %zu",
+                             s->start->dimensions, points.dimensions);
+        s->components = s->start->components;
+    }
+    size_t fair = points.rows / (ROWS_PER_DIMENSION * (points.dimensions + 1));
+    s->components = s->components ? s->components : max_size(1, min_size(fair, DEFAULT_COMPONENTS));
+    s->iterations = s->iterations ? s->iterations : DEFAULT_ITERATIONS;
+    s->tolerance = s->tolerance == 0 ? DEFAULT_TOLERANCE : s->tolerance;
+    size_t most = min_size(points.rows, PITH_MAX_COMPONENTS);
+    if (s->components > most)
+        return PITH_FAIL(error, PITH_INVALID, "components is %zu; %zu rows allow 1 to %zu",
+                         s->components, points.rows, most);
+    if (!(s->regularization >= 0 && isfinite(s->regularization)))
+        return PITH_FAIL(error, PITH_INVALID, "regularization takes a finite number from 0 up");
+    return PITH_OK;
+}
+
+pith_status pith_mixture_fit(const float *points, size_t rows, size_t dimensions,
+                             const pith_mixture_settings *settings,
+                             const pith_analysis_options *options, pith_mixture *mixture,
+                             pith_error *error)
+{
+    fit f = {.points = {points, rows, dimensions}};
+    if (settings)
+        f.settings = *settings;
+    PITH_TRY(pith_points_check(f.points, error));
+    PITH_TRY(complete_settings(&f.settings, f.points, error));
+    double *values = calloc(value_count(f.settings.components, dimensions), sizeof *values);
+    if (!values)
+        return PITH_OUT_OF_MEMORY(error);
+    pith_mixture best = mixture_in(values, f.settings.components, dimensions);
+    f.best = &best;
+    pith_status status = pith_session_run(options, rows, iterate, &f, error);
+    if (status == PITH_OK)
+        *mixture = best;
+    else
+        free(values);
+    return status;
+}

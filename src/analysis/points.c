@@ -1,0 +1,54 @@
+#include "analysis/points.h"
+
+#include "base/error.h"
+
+#include <math.h>
+#include <string.h>
+
+pith_status pith_points_check(point_set points, pith_error *error)
+{
+    if (!points.values || points.rows == 0 || points.rows > PITH_MAX_POINTS)
+        return PITH_FAIL(error, PITH_INVALID, "there are %zu points; it takes 1 to %u",
+                         points.values ? points.rows : 0, PITH_MAX_POINTS);
+    if (points.dimensions == 0 || points.dimensions > PITH_MAX_DIMENSIONS)
+        return PITH_FAIL(error, PITH_INVALID, "the points have %zu dimensions; it takes 1 to %d",
+                         points.dimensions, PITH_MAX_DIMENSIONS);
+    for (size_t i = 0; i < points.rows * points.dimensions; i++)
+        if (!isfinite(points.values[i]))
+            return PITH_FAIL(error, PITH_BAD_DATA, "point %zu is not finite in dimension %zu",
+                             i / points.dimensions, i % points.dimensions);
+    return PITH_OK;
+}
+
+double pith_points_moments(point_set points, const double *weights, double *mean,
+                           double *covariance, double *scratch)
+{
+    size_t d = points.dimensions;
+    double total = 0;
+    memset(scratch, 0, d * sizeof *scratch);
+    for (size_t row = 0; row < points.rows; row++) {
+        double weight = weights ? weights[row] : 1;
+        total += weight;
+        for (size_t i = 0; weight > 0 && i < d; i++)
+            scratch[i] += weight * point_at(points, row)[i];
+    }
+    if (total == 0)
+        return 0;
+    for (size_t i = 0; i < d; i++)
+        mean[i] = scratch[i] / total;
+
+    memset(covariance, 0, d * d * sizeof *covariance);
+    for (size_t row = 0; row < points.rows; row++) {
+        double share = (weights ? weights[row] : 1) / total;
+        for (size_t i = 0; share > 0 && i < d; i++) {
+            scratch[i] = point_at(points, row)[i] - mean[i];
+            double scaled = share * scratch[i];
+            for (size_t j = 0; j <= i; j++)
+                covariance[i * d + j] += scaled * scratch[j];
+        }
+    }
+    for (size_t i = 0; i < d; i++)
+        for (size_t j = 0; j < i; j++)
+            covariance[j * d + i] = covariance[i * d + j];
+    return total;
+}
