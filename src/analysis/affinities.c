@@ -98,8 +98,9 @@ pith_status pith_find_affinities(analysis_session *session, point_set points, do
     c.found = pool_take(pool, rows, count * sizeof *c.found);
     c.scratch = pool_take(pool, session->team.size, count * sizeof *c.scratch);
     result->starts = pool_take(pool, rows + 1, sizeof *result->starts);
-    result->others = pool_take(pool, rows, 2 * count * sizeof *result->others);
-    result->weights = pool_take(pool, rows, 2 * count * sizeof *result->weights);
+    size_t links = add_sizes(mul_sizes(rows, 2 * count), PITH_LINKS_AHEAD);
+    result->others = pool_take(pool, links, sizeof *result->others);
+    result->weights = pool_take(pool, links, sizeof *result->weights);
     size_t *seen = pool_take(pool, rows, sizeof *seen);
     PITH_TRY(session_check(session));
 

@@ -7,12 +7,11 @@
 enum {
     DEFAULT_COMPONENTS = 20,
     DEFAULT_ITERATIONS = 100,
-    ROWS_PER_DIMENSION = 10, /* that a component needs for a fair covariance */
-    BLOCK = 16               /* rows that are whitened side by side, in registers */
+    ROWS_PER_DIMENSION = 10 /* that a component needs for a fair covariance */
 };
 #define DEFAULT_TOLERANCE 1e-3
 #define DEFAULT_REGULARIZATION 1e-6
-#define NEGLIGIBLE (-40.0) /* a log share too small to change a sum of doubles */
+#define NEGLIGIBLE (-28.0) /* a log share below this, 1e-12, counts as none */
 
 typedef struct fit {
     point_set points;
@@ -23,7 +22,7 @@ typedef struct fit {
     double *constants; /* [components]: the log of the weight times the peak density */
     double *shares;    /* [components][rows] */
     double *sums;      /* [tasks] of log-likelihoods */
-    double *scratch;   /* [threads][d][BLOCK] */
+    double *scratch;   /* [threads][d][TASK_ROWS] */
 } fit;
 
 static size_t value_count(size_t components, size_t d)
@@ -48,26 +47,27 @@ static void copy_parameters(pith_mixture *to, const pith_mixture *from)
     memcpy(to->covariances, from->covariances, bytes * d * d);
 }
 
-/* Writes the log of weight times density, under component k, of up to BLOCK rows. */
-static void weigh_block(const fit *f, size_t k, span rows, double *whitened)
+/* Writes the log of weight times density under component k. The rows are whitened side by side, in
+ * whitened[d][TASK_ROWS], so that the inner loop is a long one. */
+static void weigh_rows(const fit *f, size_t k, span rows, double *whitened)
 {
     size_t d = f->points.dimensions;
-    double squares[BLOCK] = {0};
+    double *logs = f->shares + k * f->points.rows + rows.first;
+    for (size_t r = 0; r < rows.count; r++)
+        logs[r] = f->constants[k];
     for (size_t i = 0; i < d; i++) {
         const double *factor = f->factors + (k * d + i) * d;
-        double rest[BLOCK] = {0}, inverse = 1 / factor[i];
+        double rest[TASK_ROWS], mean = f->trial.means[k * d + i], inverse = 1 / factor[i];
         for (size_t r = 0; r < rows.count; r++)
-            rest[r] = point_at(f->points, rows.first + r)[i] - f->trial.means[k * d + i];
-        for (const double *known = whitened; known < whitened + i * BLOCK; known += BLOCK, factor++)
-            for (size_t r = 0; r < BLOCK; r++)
-                rest[r] -= *factor * known[r];
-        for (size_t r = 0; r < BLOCK; r++) {
-            whitened[i * BLOCK + r] = rest[r] * inverse;
-            squares[r] += rest[r] * inverse * (rest[r] * inverse);
+            rest[r] = point_at(f->points, rows.first + r)[i] - mean;
+        for (size_t j = 0; j < i; j++)
+            for (size_t r = 0; r < rows.count; r++)
+                rest[r] -= factor[j] * whitened[j * TASK_ROWS + r];
+        for (size_t r = 0; r < rows.count; r++) {
+            double white = whitened[i * TASK_ROWS + r] = rest[r] * inverse;
+            logs[r] -= white * white / 2;
         }
     }
-    for (size_t r = 0; r < rows.count; r++)
-        f->shares[k * f->points.rows + rows.first + r] = f->constants[k] - squares[r] / 2;
 }
 
 /* Turns one row's logs, `stride` apart, into shares. Returns the log of their total. */
@@ -90,9 +90,7 @@ static void expect_rows(void *context, size_t task, unsigned worker)
     const fit *f = context;
     span rows = task_rows(task, f->points.rows);
     for (size_t k = 0; k < f->trial.components; k++)
-        for (size_t done = 0; done < rows.count; done += BLOCK)
-            weigh_block(f, k, (span){rows.first + done, min_size(BLOCK, rows.count - done)},
-                        f->scratch + worker * f->points.dimensions * BLOCK);
+        weigh_rows(f, k, rows, f->scratch + worker * f->points.dimensions * TASK_ROWS);
     double sum = 0;
     for (size_t row = rows.first; row < rows.first + rows.count; row++)
         sum += share_out(f->shares + row, f->points.rows, f->trial.components);
@@ -126,7 +124,7 @@ static void maximise_component(void *context, size_t k, unsigned worker)
     double *covariance = f->trial.covariances + k * d * d;
     double total =
         pith_points_moments(f->points, f->shares + k * f->points.rows, f->trial.means + k * d,
-                            covariance, f->scratch + worker * d * BLOCK);
+                            covariance, f->scratch + worker * d * TASK_ROWS);
     f->trial.weights[k] = total / (double)f->points.rows;
     for (size_t i = 0; i < d; i++)
         if (total > 0 || covariance[i * d + i] == 0)
@@ -153,7 +151,7 @@ static pith_status start_fit(analysis_session *session, fit *f)
     f->constants = pool_take(pool, count, sizeof *f->constants);
     f->shares = pool_take(pool, count, rows * sizeof *f->shares);
     f->sums = pool_take(pool, div_up(rows, TASK_ROWS), sizeof *f->sums);
-    f->scratch = pool_take(pool, session->team.size, d * BLOCK * sizeof *f->scratch);
+    f->scratch = pool_take(pool, session->team.size, d * TASK_ROWS * sizeof *f->scratch);
     PITH_TRY(session_check(session));
     f->trial = mixture_in(values, count, d);
     if (f->settings.regularization == 0)

@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #define PITH_QUERIES 8 /* points whose distances one pass over a set finds */
+#define PITH_LINKS_AHEAD 512
 
 typedef struct pith_place {
     float x, y;
@@ -28,7 +29,8 @@ typedef struct pith_embedding_kernels {
 
     /* Below, d is a place minus another, and q = 1 / (1 + |d|^2). */
 
-    /* The sum of weights[i] * q * d, from xy[others[i]] to `at`. */
+    /* The sum of weights[i] * q * d, from xy[others[i]] to `at`. Both arrays go on for
+     * PITH_LINKS_AHEAD entries past `count`, with valid indices: those are fetched early. */
     pith_place (*attract)(const pith_place *xy, pith_place at, const uint32_t *others,
                           const float *weights, size_t count);
     /* Adds to pushes[i] the sum of mass * q^2 * d, from the masses to at[i]. Returns the sum of

@@ -40,23 +40,20 @@ static inline vec one_plus_square(vec x, vec y) { return vec_fma(x, x, vec_fma(y
 static pith_place attract(const pith_place *xy, pith_place at, const uint32_t *others,
                           const float *weights, size_t count)
 {
-    enum { GATHERED = 256 };
-    float x[GATHERED], y[GATHERED];
     vec pull_x = vec_set(0), pull_y = vec_set(0);
-    for (size_t done = 0; done < count; done += GATHERED) {
-        size_t part = min_size(count - done, GATHERED);
-#pragma GCC unroll 4
-        for (size_t i = 0; i < part; i++) {
-            x[i] = xy[others[done + i]].x;
-            y[i] = xy[others[done + i]].y;
+    for (size_t i = 0; i < count; i += LANES) {
+        float x[LANES], y[LANES];
+        UNROLL
+        for (size_t lane = 0; lane < LANES; lane++) {
+            x[lane] = xy[others[i + lane]].x;
+            y[lane] = xy[others[i + lane]].y;
         }
-        FOR_VECTORS (i, left, part) {
-            vec dx = vec_sub(vec_set(at.x), vec_get(x + i, left));
-            vec dy = vec_sub(vec_set(at.y), vec_get(y + i, left));
-            vec strength = vec_div(vec_get(weights + done + i, left), one_plus_square(dx, dy));
-            pull_x = vec_fma(strength, dx, pull_x);
-            pull_y = vec_fma(strength, dy, pull_y);
-        }
+        __builtin_prefetch(others + i + PITH_LINKS_AHEAD);
+        __builtin_prefetch(weights + i + PITH_LINKS_AHEAD);
+        vec dx = vec_sub(vec_set(at.x), vec_load(x)), dy = vec_sub(vec_set(at.y), vec_load(y));
+        vec strength = vec_div(vec_get(weights + i, count - i), one_plus_square(dx, dy));
+        pull_x = vec_fma(strength, dx, pull_x);
+        pull_y = vec_fma(strength, dy, pull_y);
     }
     return (pith_place){vec_sum(pull_x), vec_sum(pull_y)};
 }
