@@ -1,10 +1,10 @@
 /* The rules that turn measurements into findings, and their words. */
+#include "analysis/c_locale.h"
 #include "analysis/measures.h"
 #include "analysis/trend.h"
 #include "base/error.h"
 #include "base/sizes.h"
 
-#include <locale.h>
 #include <math.h>
 #include <string.h>
 
@@ -24,15 +24,13 @@ enum {
 __attribute__((format(printf, 3, 4))) static void append(char *text, size_t size,
                                                          const char *format, ...)
 {
-    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0), own = uselocale(plain);
+    locale_t locale = enter_c_locale();
     size_t used = strlen(text);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text + used, size - used, format, arguments);
     va_end(arguments);
-    uselocale(own);
-    if (plain)
-        freelocale(plain);
+    restore_locale(locale);
 }
 
 static pith_finding *add(pith_diagnosis *diagnosis, pith_severity severity, const char *id,

@@ -10,7 +10,7 @@ enum { ANALYSIS_PURPOSE = 255 }; /* apart from the streams that models draw from
 
 double pith_draw_uniform(random_source *source)
 {
-    pith_stream stream = {source->seed, source->use, ANALYSIS_PURPOSE};
+    pith_noise stream = {source->seed, source->use, ANALYSIS_PURPOSE};
     uint64_t place = source->drawn++;
     philox4x32_ctr_t bits = pith_random_bits(stream, (uint32_t)(place >> 32), (uint32_t)place);
     return (double)((uint64_t)bits.v[0] << 21 | bits.v[1] >> 11) * 0x1p-53;

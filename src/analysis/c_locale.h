@@ -1,0 +1,14 @@
+/* Numbers with a decimal point, on this thread, whatever the process's locale. */
+#ifndef PITH_ANALYSIS_C_LOCALE_H
+#define PITH_ANALYSIS_C_LOCALE_H
+
+#include <locale.h>
+
+/* Returns the locale to restore. */
+static inline locale_t enter_c_locale(void)
+{
+    return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+}
+static inline void restore_locale(locale_t locale) { freelocale(uselocale(locale)); }
+
+#endif
