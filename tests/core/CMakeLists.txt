@@ -1,3 +1,21 @@
-pith_add_test(test_kernels LIBRARIES pith SOURCES
-  support.c guarded.c
+add_library(core_test_support STATIC support.c support_models.c guarded.c)
+pith_target(core_test_support)
+target_link_libraries(core_test_support PUBLIC pith::pith PkgConfig::criterion)
+
+pith_add_test(test_kernels LIBRARIES core_test_support SOURCES
   test_elementwise.c test_layout.c test_losses.c test_noise.c test_planner.c test_products.c)
+
+# What depends on the table in use, and so runs under emulation too.
+pith_add_test(test_model LIBRARIES core_test_support SOURCES
+  oracle.c test_arena.c test_data.c test_differences.c test_fixtures.c test_mathematics.c
+  test_routes.c)
+
+pith_add_test(test_training LIBRARIES core_test_support LABELS native SOURCES
+  test_config.c test_file.c test_fit.c test_inference.c test_resume.c test_score.c)
+
+pith_add_test(test_threads LIBRARIES core_test_support pthread LABELS threads SOURCES test_threads.c)
+
+pith_add_test(test_allocation LIBRARIES core_test_support LABELS native SOURCES test_allocation.c)
+if(PITH_SANITIZE)
+  target_compile_definitions(test_allocation PRIVATE PITH_SANITIZED)
+endif()

@@ -48,6 +48,7 @@ pith_data some_rows(pith_data data, size_t first, size_t count);
 
 /* The reference job's settings changed by `settings`, such as "hidden=7,5 latent=3". */
 pith_config config_of(size_t features, const char *settings);
+pith_status apply_settings(pith_config *config, const char *settings);
 pith_model *model_from(const pith_config *config, pith_options options);
 pith_model *model_of(size_t features, const char *settings);
 pith_model *saved_and_loaded(const pith_model *model, pith_options options);

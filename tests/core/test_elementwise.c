@@ -81,24 +81,32 @@ static void check_derivatives(const pith_kernels *kernels, size_t count)
 
 Test(elementwise, derivatives_and_penalties) { sweep_counts(check_derivatives); }
 
-static void check_scaling(const pith_kernels *kernels, size_t count)
+static void check_scaler(const pith_kernels *kernels, size_t count, bool own_scales)
 {
     float *x = guarded_uniform(count, 4, 5), *y = guarded_nans(count), *back = guarded_nans(count);
-    const float *offset = guarded_uniform(count, -1, 1), *factor = guarded_uniform(count, 0.5F, 2);
-    cr_assert(kernels->normalise(x, offset, factor, 1, 13, false, y, count), "%s", current_case());
-    kernels->denormalise(y, offset, factor, back, count);
+    pith_scaler s = {.common_factor = 0.75F};
+    if (own_scales)
+        s = (pith_scaler){guarded_uniform(count, -1, 1), guarded_uniform(count, 0.5F, 2), 1};
+    cr_assert(kernels->normalise(&s, x, 1, 13, false, y, count), "%s", current_case());
+    kernels->denormalise(&s, y, back, count);
     for (size_t i = 0; i < count; i++) {
-        ASSERT_CLOSE(y[i], ((double)x[i] - offset[i]) * factor[i]);
+        ASSERT_CLOSE(y[i], own_scales ? ((double)x[i] - s.offset[i]) * s.factor[i] : x[i] * 0.75);
         ASSERT_CLOSE(back[i], x[i]);
     }
     static const float faults[] = {NAN, INFINITY, -INFINITY, 100, -2};
     for (size_t i = 0; count && i < COUNT_OF(faults); i++) {
         size_t at = i % 2 ? count - 1 : random_between(0, count - 1);
         x[at] = faults[i];
-        cr_assert_not(kernels->normalise(x, offset, factor, 1, 13, false, y, count));
-        cr_assert_eq(kernels->normalise(x, offset, factor, 1, 13, true, y, count), i == 0);
+        cr_assert_not(kernels->normalise(&s, x, 1, 13, false, y, count));
+        cr_assert_eq(kernels->normalise(&s, x, 1, 13, true, y, count), i == 0);
         x[at] = 4;
     }
+}
+
+static void check_scaling(const pith_kernels *kernels, size_t count)
+{
+    check_scaler(kernels, count, true);
+    check_scaler(kernels, count, false);
 }
 
 Test(elementwise, scaling_goes_there_and_back_and_finds_faults) { sweep_counts(check_scaling); }

@@ -2,7 +2,7 @@
 #include "guarded.h"
 
 enum { DRAWS = 40000 };
-static const pith_stream STREAM = {.seed = 7, .step = 3, .purpose = 1};
+static const pith_noise STREAM = {.seed = 7, .step = 3, .purpose = 1};
 
 static void check_entry(const pith_kernels *kernels, size_t count)
 {
@@ -79,7 +79,7 @@ static void check_independent(const float *a, const float *b)
 Test(noise, neighbours_and_other_streams_are_independent)
 {
     const uint64_t high = UINT64_C(1) << 32;
-    const pith_stream others[] = {
+    const pith_noise others[] = {
         {8, 3, 1}, {7 + high, 3, 1}, {7, 4, 1}, {7, 3 + high, 1}, {7, 3, 2}};
     float *draws = FLOATS(DRAWS + 64), *other = FLOATS(DRAWS);
     kernels_of(PITH_ISA_AUTO)->normal(STREAM, 0, draws, DRAWS + 64);
