@@ -4,11 +4,12 @@ find_package(benchmark REQUIRED)
 function(pith_add_benchmark name)
   add_executable(bench_${name} ${name}.cpp)
   pith_target(bench_${name})
-  target_compile_features(bench_${name} PRIVATE cxx_std_17)
+  set_target_properties(bench_${name} PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
   target_link_libraries(bench_${name} PRIVATE pith::pith benchmark::benchmark ${ARGN})
 endfunction()
 
 pith_add_benchmark(kernels)
+pith_add_benchmark(step)
 
 pkg_check_modules(openblas IMPORTED_TARGET openblas)
 find_library(PITH_DNNL dnnl)

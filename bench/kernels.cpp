@@ -18,8 +18,9 @@ struct Arrays {
     Floats x{COUNT, -4, 4}, unit{COUNT, 0.1F, 1}, y{COUNT}, a{COUNT}, b{COUNT, 0.1F, 1};
     std::vector<uint8_t> bytes = std::vector<uint8_t>(COUNT, 7);
     uint64_t masks[2][PITH_BLOCK] = {};
-    pith_stream stream{1, 1, 1};
+    pith_noise stream{1, 1, 1};
     pith_posterior posterior{x, unit, b, COUNT};
+    pith_scaler scaler{a, unit, 1};
     pith_residual residual{unit, unit, false, COUNT};
     pith_penalty penalty{PITH_TANH, 0.1F, 0.1F, unit, COUNT};
     pith_adam_args settings{1e-3, 0.9, 0.999, 1e-8, 0, 100};
@@ -33,7 +34,7 @@ using Kernel = void (*)(const pith_kernels &k, Arrays &v);
     }
 
 // None of these may drift into denormals when it is repeated.
-const struct {
+constexpr struct {
     const char *name;
     Kernel call;
 } ELEMENTWISE[] = {
@@ -43,8 +44,8 @@ const struct {
     KERNEL("sigmoid", k.activate(PITH_SIGMOID, v.x, v.y, COUNT)),
     KERNEL("chain", k.chain(PITH_RELU, v.x, v.y, COUNT)),
     KERNEL("penalise", k.penalise(&v.penalty, v.unit, v.y, v.a)),
-    KERNEL("normalise", k.normalise(v.x, v.a, v.unit, -9, 9, false, v.y, COUNT)),
-    KERNEL("denormalise", k.denormalise(v.x, v.a, v.unit, v.y, COUNT)),
+    KERNEL("normalise", k.normalise(&v.scaler, v.x, -9, 9, false, v.y, COUNT)),
+    KERNEL("denormalise", k.denormalise(&v.scaler, v.x, v.y, COUNT)),
     KERNEL("scale", k.scale(v.x, 2, v.y, COUNT)),
     KERNEL("from_bytes", k.from_bytes(v.bytes.data(), 2, v.y, COUNT)),
     KERNEL("add_scaled", k.add_scaled(v.x, 2, v.y, COUNT)),
