@@ -1,0 +1,33 @@
+/* An array of numbers in a binary file, as an IDX or NumPy header describes it. */
+#ifndef PITH_IO_ARRAY_H
+#define PITH_IO_ARRAY_H
+
+#include "io/dataset.h"
+
+enum { MAX_RANK = 8 };
+
+typedef struct array_header {
+    char kind;     /* as NumPy has it: 'u', 'i' or 'f' */
+    unsigned size; /* bytes in a value */
+    bool big_endian;
+    bool column_major;
+    unsigned rank;
+    uint64_t dims[MAX_RANK];
+    size_t header_bytes; /* the values start here */
+    bool ends_file;      /* bytes after the values mean that the header is wrong */
+} array_header;
+
+/* The source stands at the start of the file, with the whole header in its window. */
+pith_status pith_read_array(source *in, array_header header, const request *wish, dataset *set,
+                            pith_error *error);
+
+static inline uint64_t read_unsigned(const void *from, unsigned size, bool big_endian)
+{
+    const uint8_t *bytes = from;
+    uint64_t value = 0;
+    for (unsigned i = 0; i < size; i++)
+        value = value << 8 | bytes[big_endian ? i : size - 1 - i];
+    return value;
+}
+
+#endif

@@ -1,0 +1,136 @@
+/* A dataset while it is being read, and the steps that readers share. */
+#ifndef PITH_IO_DATASET_H
+#define PITH_IO_DATASET_H
+
+#include "io/buffer.h"
+#include "io/source.h"
+
+#include <math.h>
+
+typedef struct dataset {
+    pith_dataset view; /* first, so that the public pointer converts back */
+
+    const void *values; /* [rows][width], in `storage` or in `mapping` */
+    pith_type type;
+    size_t rows, width;
+    pith_shape shape;
+    double full_scale; /* where the file's type, not `type`, sets it; else 0 */
+    buffer storage;
+    void *mapping;
+    size_t mapping_bytes;
+    bool cut;     /* the limit left rows unread */
+    bool resized; /* to a size that the user chose */
+
+    /* Per row, or empty. Those of the view's row 0 are at `lead`. */
+    buffer labels;      /* int32_t */
+    buffer lines;       /* uint64_t */
+    buffer text_starts; /* size_t [carried.count], into `text` */
+    buffer text;
+    size_t lead;
+
+    name_list columns, classes, carried, notices;
+    name_list header;       /* every column of a CSV file, in its order */
+    name_list label_column; /* its name, if a carried column holds the labels */
+} dataset;
+
+/* The options, completed from the model. */
+typedef struct request {
+    pith_read_options options;
+    size_t limit;      /* never 0 */
+    dataset *model;    /* what the model remembers, or NULL */
+    size_t width;      /* of a row that fits the model, or 0 */
+    uint32_t classes;  /* of a conditional model, or 0 */
+    bool wants_pixels; /* rows are images even if the file does not say so */
+} request;
+
+static inline const dataset *dataset_of(const pith_dataset *view) { return (const dataset *)view; }
+
+static inline size_t type_bytes(pith_type type)
+{
+    return type == PITH_U8 ? 1 : type == PITH_U16 ? 2 : type == PITH_F32 ? 4 : 8;
+}
+
+static inline size_t shape_values(pith_shape shape)
+{
+    return mul_sizes(mul_sizes(shape.width, shape.height), shape.channels);
+}
+
+/* `value` must be in the type's range; integers are rounded. */
+static inline void store_value(void *values, pith_type type, size_t index, double value)
+{
+    if (type == PITH_U8)
+        ((uint8_t *)values)[index] = (uint8_t)lrint(value);
+    else if (type == PITH_U16)
+        ((uint16_t *)values)[index] = (uint16_t)lrint(value);
+    else if (type == PITH_F32)
+        ((float *)values)[index] = (float)value;
+    else
+        ((double *)values)[index] = value;
+}
+
+/* ---- dataset.c ---- */
+
+/* Puts "name: " before the message of a failure, and passes the status on. */
+pith_status pith_blame(pith_status status, const char *name, pith_error *error);
+/* Adds the text of the next carried cell. A doubled quote in `quoted` text stands for one. */
+void pith_dataset_carry(dataset *set, const char *text, size_t size, bool quoted);
+/* Takes over `values` in place of the present ones. */
+void pith_dataset_adopt(dataset *set, buffer values, pith_type type);
+/* Points the view at what has been read, in windows of this many rows. */
+pith_status pith_dataset_publish(dataset *set, uint32_t window, pith_error *error);
+void pith_dataset_clear(dataset *set);
+/* Hands an allocated dataset to the caller or, after a failure, frees it. */
+pith_status pith_dataset_deliver(pith_status status, dataset *set, pith_dataset **view);
+
+/* ---- request.c ---- */
+
+/* Free the request even if this fails. */
+pith_status pith_request_init(request *wish, const pith_read_options *given, pith_error *error);
+void pith_request_free(request *wish);
+/* Gives rows the shape, size and type asked for, and refuses those that do not fit the model. */
+pith_status pith_request_apply(const request *wish, dataset *set, pith_error *error);
+
+/* ---- labels.c ---- */
+
+/* Numbers the labels in carried column `column`, adding to set->classes. */
+pith_status pith_labels_from_column(dataset *set, const request *wish, size_t column,
+                                    pith_error *error);
+pith_status pith_labels_from_file(dataset *set, const request *wish, const char *path,
+                                  pith_error *error);
+
+/* ---- open.c ---- */
+
+typedef enum file_format { FORMAT_TEXT, FORMAT_IDX, FORMAT_NPY, FORMAT_PICTURE } file_format;
+
+/* Refuses a format that pith does not read, by its name. */
+pith_status pith_recognise(source *in, file_format *format, pith_error *error);
+/* Reads a recognised source to a finished dataset. */
+pith_status pith_read_source(source *in, file_format format, const request *wish, dataset *set,
+                             pith_error *error);
+/* The same for a folder. Its messages name the file. */
+pith_status pith_read_folder(const char *path, const request *wish, dataset *set,
+                             pith_error *error);
+bool pith_is_folder(const char *path);
+/* How messages name `path`. */
+const char *pith_display_name(const char *path);
+
+/* ---- Readers ---- */
+
+pith_status pith_read_idx(source *in, const request *wish, dataset *set, pith_error *error);
+pith_status pith_read_npy(source *in, const request *wish, dataset *set, pith_error *error);
+pith_status pith_read_csv(source *in, const request *wish, dataset *set, pith_error *error);
+pith_status pith_read_picture(source *in, const request *wish, dataset *set, pith_error *error);
+pith_status pith_read_picture_folder(const char *path, const request *wish, dataset *set,
+                                     pith_error *error);
+/* The folder `train` or `test` in `path`, to free(), if it has both; else NULL. */
+char *pith_split_subfolder(const char *path, pith_split split);
+
+typedef struct mnist_files {
+    char *images, *labels; /* paths; NULL for one that the folder lacks */
+} mnist_files;
+
+pith_status pith_find_mnist(const char *folder, pith_split split, mnist_files *files,
+                            pith_error *error);
+void pith_mnist_free(mnist_files *files);
+
+#endif

@@ -1,0 +1,205 @@
+/* Recognises what a path holds, and takes it through its reader to a finished dataset. */
+#include "io/dataset.h"
+#include "io/picture.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+static const struct {
+    const char *magic, *what;
+} foreign[] = {
+    {"<!doctype", "a web page, not data; did the download fail?"},
+    {"<html", "a web page, not data; did the download fail?"},
+    {"<head", "a web page, not data; did the download fail?"},
+    {"<!--", "a web page, not data; did the download fail?"},
+    {"<?xml", "an XML page, not data; did the download fail?"},
+    {"version https://", "a Git LFS pointer; fetch the data with 'git lfs pull'"},
+    {"PK\x03\x04", "a zip archive (or .xlsx, .npz); unpack it, or save it as CSV or .npy"},
+    {"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},
+    {"PAR1\x15", "a Parquet file; save it as CSV or .npy"},
+    {"\x89HDF", "an HDF5 file; save it as CSV or .npy"},
+    {"BZh91AY", "packed with bzip2; unpack it first"},
+    {"\xfd\x37zXZ", "packed with xz; unpack it first"},
+    {"\x28\xb5\x2f\xfd", "packed with zstd; unpack it first"},
+    {"\x1f\x8b", "gzipped twice; unpack it once"},
+    {"%PDF", "a PDF document"},
+    {"{\"", "JSON; save it as CSV"},
+    {"[{", "JSON; save it as CSV"},
+    {"[[", "JSON; save it as CSV"},
+};
+
+static pith_status recognise_text(source *in, pith_error *error)
+{
+    PITH_TRY(pith_source_begin_text(in, error));
+    if (!source_left(in) && in->ended)
+        return PITH_FAIL(error, PITH_BAD_FILE, "it is empty");
+    const char *text = source_text(in), *start = text + strspn(text, " \t\r\n");
+    for (size_t i = 0; i < COUNT_OF(foreign); i++)
+        if (strncasecmp(start, foreign[i].magic, strlen(foreign[i].magic)) == 0)
+            return PITH_FAIL(error, PITH_BAD_FILE, "it is %s", foreign[i].what);
+    size_t first_line = strcspn(text, "\r\n");
+    if (first_line < source_left(in) && !text[first_line])
+        return PITH_FAIL(error, PITH_BAD_FILE,
+                         "it is not CSV (in UTF-8), NumPy, IDX, PNG or JPEG data");
+    return PITH_OK;
+}
+
+pith_status pith_recognise(source *in, file_format *format, pith_error *error)
+{
+    *format = SOURCE_STARTS(in, "\0\0")        ? FORMAT_IDX
+              : SOURCE_STARTS(in, "\x93NUMPY") ? FORMAT_NPY
+              : pith_is_picture(in)            ? FORMAT_PICTURE
+                                               : FORMAT_TEXT;
+    return *format == FORMAT_TEXT ? recognise_text(in, error) : PITH_OK;
+}
+
+static pith_status refuse_column_options(const pith_read_options *options, pith_error *error)
+{
+    const char *option = options->columns        ? "--columns"
+                         : options->ignore       ? "--ignore"
+                         : options->label_column ? "--label-column"
+                                                 : NULL;
+    return option ? PITH_FAIL(error, PITH_INVALID, "%s is for CSV files", option) : PITH_OK;
+}
+
+static pith_status finish(const request *wish, dataset *set, pith_error *error)
+{
+    uint32_t window = wish->options.window;
+    if (!set->rows)
+        return PITH_FAIL(error, PITH_BAD_FILE, "it holds no rows");
+    if (set->rows < window)
+        return PITH_FAIL(error, PITH_BAD_DATA, "it has %zu rows, too few for a window of %u",
+                         set->rows, window);
+    PITH_TRY(pith_request_apply(wish, set, error));
+    if (wish->options.labels)
+        PITH_TRY(pith_labels_from_file(set, wish, wish->options.labels, error));
+    set->lead = window - 1;
+    PITH_TRY(pith_dataset_publish(set, window, error));
+    if (set->shape.width || wish->wants_pixels) {
+        double judged = pith_data_full_scale(&set->view.data);
+        set->view.data.full_scale = set->full_scale && judged != 1 ? set->full_scale : judged;
+    }
+    return PITH_OK;
+}
+
+pith_status pith_read_source(source *in, file_format format, const request *wish, dataset *set,
+                             pith_error *error)
+{
+    if (format != FORMAT_TEXT)
+        PITH_TRY(refuse_column_options(&wish->options, error));
+    PITH_TRY((format == FORMAT_IDX       ? pith_read_idx
+              : format == FORMAT_NPY     ? pith_read_npy
+              : format == FORMAT_PICTURE ? pith_read_picture
+                                         : pith_read_csv)(in, wish, set, error));
+    return finish(wish, set, error);
+}
+
+/* Closes the source, whose opening gave `status`. */
+static pith_status read_opened(source *in, pith_status status, const request *wish, dataset *set,
+                               pith_error *error)
+{
+    file_format format = FORMAT_TEXT;
+    if (status == PITH_OK)
+        status = pith_recognise(in, &format, error);
+    if (status == PITH_OK)
+        status = pith_read_source(in, format, wish, set, error);
+    pith_source_close(in);
+    return status;
+}
+
+const char *pith_display_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+static pith_status read_file(const char *path, const request *wish, dataset *set, pith_error *error)
+{
+    source in;
+    pith_status status = read_opened(&in, pith_source_open(&in, path, error), wish, set, error);
+    return pith_blame(status, pith_display_name(path), error);
+}
+
+bool pith_is_folder(const char *path)
+{
+    struct stat file;
+    return strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+}
+
+static pith_status read_pictures(const char *path, const request *wish, dataset *set,
+                                 pith_error *error)
+{
+    PITH_TRY(refuse_column_options(&wish->options, error));
+    PITH_TRY(pith_read_picture_folder(path, wish, set, error));
+    return finish(wish, set, error);
+}
+
+pith_status pith_read_folder(const char *path, const request *wish, dataset *set, pith_error *error)
+{
+    bool test = wish->options.split == PITH_SPLIT_TEST;
+    mnist_files files = {0};
+    pith_status status = pith_find_mnist(path, wish->options.split, &files, error);
+    if (status == PITH_OK && !files.images) {
+        status = pith_find_mnist(path, test ? PITH_SPLIT_TRAIN : PITH_SPLIT_TEST, &files, error);
+        if (files.images)
+            pith_list_format(&set->notices, "there are no %s images, so %s was read",
+                             test ? "test" : "training", files.images);
+    }
+    if (status == PITH_OK && files.images) {
+        request labelled = *wish;
+        if (!labelled.options.labels)
+            labelled.options.labels = files.labels;
+        status = read_file(files.images, &labelled, set, error);
+    } else if (status == PITH_OK) {
+        status = pith_blame(read_pictures(path, wish, set, error), path, error);
+    }
+    pith_mnist_free(&files);
+    return status;
+}
+
+bool pith_has_test_split(const char *path)
+{
+    mnist_files train = {0}, test = {0};
+    pith_find_mnist(path, PITH_SPLIT_TRAIN, &train, NULL);
+    pith_find_mnist(path, PITH_SPLIT_TEST, &test, NULL);
+    char *subfolder = pith_split_subfolder(path, PITH_SPLIT_TEST);
+    bool both = (train.images && test.images) || subfolder;
+    free(subfolder);
+    pith_mnist_free(&train);
+    pith_mnist_free(&test);
+    return both;
+}
+
+/* Reads `path`, or else the bytes. */
+static pith_status open_dataset(const char *path, const void *bytes, size_t size,
+                                const pith_read_options *options, pith_dataset **view,
+                                pith_error *error)
+{
+    request wish;
+    source in;
+    dataset *set = calloc(1, sizeof *set);
+    pith_status status = pith_request_init(&wish, options, error);
+    if (status == PITH_OK && !set)
+        status = OUT_OF_MEMORY(error);
+    else if (status == PITH_OK && path)
+        status = (pith_is_folder(path) ? pith_read_folder : read_file)(path, &wish, set, error);
+    else if (status == PITH_OK)
+        status =
+            read_opened(&in, pith_source_open_memory(&in, bytes, size, error), &wish, set, error);
+    pith_request_free(&wish);
+    return pith_dataset_deliver(status, set, view);
+}
+
+pith_status pith_dataset_open(const char *path, const pith_read_options *options,
+                              pith_dataset **view, pith_error *error)
+{
+    return open_dataset(path, NULL, 0, options, view, error);
+}
+
+pith_status pith_dataset_open_memory(const void *bytes, size_t size,
+                                     const pith_read_options *options, pith_dataset **view,
+                                     pith_error *error)
+{
+    return open_dataset(NULL, bytes, size, options, view, error);
+}

@@ -1,0 +1,246 @@
+/* Tables as people save them. */
+#include "support.h"
+
+TestSuite(csv, .init = enter_scratch, .fini = leave_scratch);
+
+typedef struct example {
+    const char *text, *expected;
+} example;
+
+static void expect_tables(const example *examples, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *got = table_of(load_text(examples[i].text, NULL));
+        cr_expect_str_eq(got, examples[i].expected, "%s\ngave %s", examples[i].text, got);
+    }
+}
+
+Test(csv, every_way_of_saving_gives_the_same_table)
+{
+    static const char *const forms[] = {
+        "a,b\n1.5,-2\n3,4000.25\n",
+        "a,b\r\n1.5,-2\r\n3,4000.25",
+        "a,b\r1.5,-2\r3,4000.25\r",
+        "a,b\r\r\n1.5,-2\r\r\n3,4000.25\r\r\n",
+        "\xef\xbb\xbf\"a\",\"b\"\n\"1.5\",\"-2\"\n\"3\",\"4,000.25\"\n",
+        "a;b\n1,5;-2\n3;4000,25\n",
+        "a;b\n1,5;-2\n3;4.000,25\n",
+        "a;b\n1,5;\u22122\n3;4\u00a0000,25\n",
+        "a;b\n1.5;-2\n3;4'000.25\n",
+        "a,b\n\"1,5\",-2\n3,\"4000,25\"\n",
+        "a\tb\n1.5\t-2\n3\t4000.25\n",
+        "a\tb\n1,5\t-2\n3\t4000,25\n",
+        "a|b\n1.5|-2\n3|4000.25\n",
+        "    a        b\n  1.5       -2\n    3  4000.25 \n",
+        "a b\n1,5 -2\n3 4000,25\n",
+        "a , b\n 1.5 , -2 \n3,  4000.25\n",
+        "a,b,\n1.5,-2,\n3,4000.25,\n",
+        "a,b\n1.5,-2,\n3,4000.25,\n",
+        "a,b,\n1.5,-2\n3,4000.25\n",
+        ",a,b\n,1.5,-2\n,3,4000.25\n",
+        "\n\na,b\n\n1.5,-2\n   \n,\n3,4000.25\n\n\x1a",
+        "Boiler 7\nExported: 2024-01-31\n\na,b\n1.5,-2\n3,4000.25\n",
+        "Boiler 7,\n,\na,b\n1.5,-2\n3,4000.25\n",
+        "Boiler, north\n\na,b\n1.5,-2\n3,4000.25\n",
+        "sep=;\na;b\n1,5;-2\n3;4000,25\n",
+        "Inlet,Outlet\n\na,b\n-,kg\n1.5,-2\n3,4000.25\n",
+        "a,b\n(m),(kg)\n1.5,-2\n3,4000.25\n",
+        "# by a logger, v2\na,b\n1.5,-2\n# restarted\n3,4000.25\n",
+        "# a b\n1.500000000000000000e+00 -2.000000000000000000e+00\n3e0 4.00025E+03\n",
+        "a,b\n1.5,-2\na,b\n3,4000.25\n",
+        "a,b\n+1.5,(2)\n3.,4000.25\n",
+        "a,b\n1.5 kg,-$2\n3 kg,\"$4,000.25\"\n",
+        ",a,b\n7,1.5,-2\n2,3,4000.25\n",
+        "\"a\",\"b\"\n\"1\",1.5,-2\n\"2\",3,4000.25\n",
+        "name,a,b\nx,1.5,-2\ny,3,4000.25\nTotal,4.5,3998.25\n",
+        "a,note,b\n1.5,\"one, \"\"two\"\"\nthree\",-2\n3,5\" pipe,4000.25\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        example e = {forms[i], "a,b=1.5 -2;3 4000.25"};
+        if (strstr(e.text, "\"1\",1.5"))
+            cr_expect_str_eq(joined(load_text(e.text, NULL)->carried), "column 1");
+        expect_tables(&e, 1);
+    }
+}
+
+Test(csv, utf16_and_gzip)
+{
+    static const uint16_t wide[] = u"\ufeff\u00b0C\tb\r\n1\t2\r\n";
+    put_bytes("wide.txt", wide, sizeof wide - 2);
+    cr_expect_str_eq(table_of(load("wide.txt", NULL)), "\u00b0C,b=1 2");
+    put_gzip("packed", wide, sizeof wide - 2);
+    cr_expect_str_eq(table_of(load("packed", NULL)), "\u00b0C,b=1 2");
+}
+
+Test(csv, headers)
+{
+    static const example examples[] = {
+        {"5,7\n3,4\n", "1,2=5 7;3 4"},
+        {"A title\n5,7.5\n3,4\n", "1,2=5 7.5;3 4"},
+        {"A title,,\n5,7,1\n", "1,2,3=5 7 1"},
+        {"sep=,\n5,7,1\n", "1,2,3=5 7 1"},
+        {"Inlet,Outlet\nspeed,flow\n5,7\n", "speed,flow=5 7"},
+        {"NaN,7\n3,4\n", "1,2=nan 7;3 4"},
+        {"2024-01-31 10:00,7\n2024-01-31 10:01,4\n", "2=7;4"},
+        {"0,1,2\n0.5,1,7\n", "0,1,2=0.5 1 7"},
+        {",0,1\n0,5,1\n1,7,3\n", "0,1=5 1;7 3"},
+        {"gain,400,410,420\n1,9,2,7\n", "gain,400,410,420=1 9 2 7"},
+        {"a,a,\n1,2,3\n", "a,a (column 2),column 3=1 2 3"},
+        {"\xb0\x43,b\n1,2\n", "\\xB0C,b=1 2"},
+        {"\"two\nlines\",b\n1,2\n", "two lines,b=1 2"},
+        {"t (s)\n5\n\"\"\n1.5\n", "t (s)=5;nan;1.5"},
+        {"temp\n1,5\n2\n-3,25\n", "temp=1.5;2;-3.25"},
+        {"1,5\n2,7\n", "1,2=1 5;2 7"},
+        {"4\n2\n", "1=4;2"},
+    };
+    expect_tables(examples, COUNT_OF(examples));
+}
+
+Test(csv, missing_cells)
+{
+    const pith_dataset *set = load_text("t,a,b\nx,,NaN\ny,1,NA\n,,\nz,true,2\nw,null,#N/A\n", NULL);
+    cr_expect_str_eq(table_of(set), "a,b=nan nan;1 nan;1 2;nan nan");
+    EXPECT_HAS(joined(set->notices), "3 rows have nothing in them, the first on line 2");
+    cr_expect_eq(pith_dataset_line(set, 2), 5);
+}
+
+Test(csv, faults_name_their_place)
+{
+    static const example examples[] = {
+        {"a,b\n1,2\n3,oops\n5,6\n", "table.csv: line 3, column 'b': 'oops' is not a number"},
+        {"a,b\n1,oops\n3,4\n5,6\n", "line 2, column 'b'"},
+        {"t,b\nx,oops\ny,4\nz,6\n", "line 2, column 'b'"},
+        {"a\noops\n4\n6\n", "line 2, column 'a'"},
+        {"1,2,oops\n4,5,6\n1,2,3\n", "line 1, column 3"},
+        {"a,b,c\n1,2,3\n4,5\n", "line 3 has 2 cells, not 3: it ends before column 'c'"},
+        {"a,b\n1,2\n3,4\n4,5,6\n", "line 4 has 3 cells, not 2: it goes on after column 'b'"},
+        {"1,2\n4,5,6\n7,8,9\n", "line 1 has 2 cells"},
+        {"a,b\n1,5,2,5\n3,5,4,5\n", "line 2 has 4 cells, not 2"},
+        {"a,b,c\n1,2\n3,4\n", "line 2 has 2 cells, not 3"},
+        {"a,b\n1,inf\n", "line 2, column 'b': 'inf' is infinite"},
+        {"a,b\n1,1e39\n", "too large"},
+        {"a;b\n1,5;2,5\n3.5;4\n", "line 3, column 'a': '3.5' has another decimal mark"},
+        {"a;b\n1.234;2\n987;4\n", "--decimal"},
+        {"n,b\n\"open,1\n\"shut\",2\nx,3\n", "line 2 has a quote that is not closed"},
+        {"a,b\n", "no rows"},
+        {"a,b\nx,y\n", "no rows of numbers"},
+        {"", "it is empty"},
+        {"\n \n", "no rows"},
+        {"{\"a\": 1}", "JSON"},
+    };
+    for (size_t i = 0; i < COUNT_OF(examples); i++)
+        EXPECT_HAS(text_refusal(examples[i].text, NULL), examples[i].expected);
+}
+
+Test(csv, the_decimal_option_settles_doubt)
+{
+    const char *text = "a;b\n1.234;2\n987;4\n";
+    cr_expect_str_eq(values_of(load_text(text, OPTIONS(.decimal = ','))), "1234 2;987 4");
+    cr_expect_str_eq(values_of(load_text(text, OPTIONS(.decimal = '.'))), "1.234 2;987 4");
+}
+
+Test(csv, bookkeeping_columns_are_set_aside_and_carried)
+{
+    const pith_dataset *set = load_text("index,ts,sensorId,site,a,Label\n"
+                                        "5,1700000900,7,\"A, \"\"B\"\"\",1,ok\n"
+                                        "3,1700000000,007,C,2,bad\n"
+                                        "9,1700000300,8,D,3,\n",
+                                        NULL);
+    cr_expect_str_eq(table_of(set), "a=1;2;3");
+    cr_expect_str_eq(joined(set->carried), "index,ts,sensorId,site,Label");
+    cr_expect_str_eq(joined(set->notices),
+                     "set aside: index (an index), ts (a timestamp), sensorId "
+                     "(an ID), site (text), Label (the label)");
+    cr_expect_str_eq(pith_dataset_text(set, 0, 3), "A, \"B\"");
+    cr_expect_str_eq(pith_dataset_text(set, 1, 2), "007");
+    cr_expect_str_eq(labels_of(set), "ok:1,bad:0,:-1");
+}
+
+Test(csv, labels_that_differ_only_in_case_are_pointed_out)
+{
+    const pith_dataset *set = load_text("a,label\n1,ok\n2,OK\n", NULL);
+    cr_expect_str_eq(labels_of(set), "ok:1,OK:0");
+    EXPECT_HAS(joined(set->notices), "'OK' and 'ok' are different classes");
+}
+
+Test(csv, real_features_are_kept)
+{
+    static const example examples[] = {
+        {"age,NO,grid\n18,4,1\n19,2,2\n20,9,3\n", "age,NO,grid=18 4 1;19 2 2;20 9 3"},
+        {"time,response_time\n5,1\n2,2\n9,3\n", "time,response_time=5 1;2 2;9 3"},
+        {"T,Id,uv_index\n1,0.5,1\n2,0.25,2\n3,1,3\n", "T,Id,uv_index=1 0.5 1;2 0.25 2;3 1 3"},
+        {"a,bytes\n1,1700000000\n2,1800000000\n", "a,bytes=1 1.7e+09;2 1.8e+09"},
+        {"Time,a\n0,1\n0.5,2\n0.5,3\n", "a=1;2;3"},
+        {"0,7\n1,7\n2,7\n3,7\n4,7\n5,7\n6,7\n7,7\n", "2=7;7;7;7;7;7;7;7"},
+        {"1700000000,7\n1700000060,8\n", "2=7;8"},
+    };
+    expect_tables(examples, COUNT_OF(examples));
+}
+
+Test(csv, columns_that_start_empty_are_judged_by_what_comes)
+{
+    FILE *file = create("late.csv");
+    fputs("a;late;note;never\n", file);
+    for (int i = 0; i < 3000; i++)
+        fprintf(file, "%d;%s;%s;\n", i % 7, i == 2500 ? "2,5" : "", i == 2900 ? "hot" : "");
+    fclose(file);
+    const pith_dataset *set = load("late.csv", NULL);
+    cr_expect_str_eq(joined(set->columns), "a,late");
+    cr_expect_eq(((const float *)set->data.values)[2 * 2500 + 1], 2.5F);
+    cr_expect_str_eq(pith_dataset_text(set, 2900, 0), "hot");
+}
+
+Test(csv, options_choose_columns)
+{
+    const char *text = "id,a,b,kind\n1,2,3,1.0\n4,5,6,3\n";
+    cr_expect_str_eq(table_of(load_text(text, OPTIONS(.columns = "b, id"))), "b,id=3 1;6 4");
+    cr_expect_str_eq(table_of(load_text(text, OPTIONS(.ignore = "a", .limit = 1))), "b,kind=3 1");
+    const pith_dataset *set = load_text(text, OPTIONS(.label_column = "kind"));
+    cr_expect_str_eq(labels_of(set), "1:1,3:3");
+    cr_expect_str_eq(joined(set->classes), "0,1,2,3");
+    EXPECT_HAS(text_refusal(text, OPTIONS(.ignore = "c")), "no column 'c', which --ignore names");
+    EXPECT_HAS(text_refusal(text, OPTIONS(.ignore = "a", .columns = "a")), "twice");
+}
+
+Test(csv, windows_overlap_and_belong_to_their_last_row)
+{
+    const char *text = "day,a,b,label\nMo,1,2,0\nTu,3,4,1\n\nWe,5,6,0\n";
+    const pith_dataset *set = load_text(text, OPTIONS(.window = 2));
+    cr_expect_str_eq(table_of(set), "a,b=1 2 3 4;3 4 5 6");
+    cr_expect_eq(set->data.stride, 2);
+    cr_expect_str_eq(labels_of(set), "1:1,0:0");
+    cr_expect_str_eq(pith_dataset_text(set, 1, 0), "We");
+    cr_expect_eq(pith_dataset_line(set, 1), 5);
+    EXPECT_HAS(text_refusal(text, OPTIONS(.window = 4)), "3 rows, too few for a window of 4");
+}
+
+Test(csv, a_label_and_pixels_are_images_of_bytes)
+{
+    static const char *const forms[] = {
+        "7,0,255,3,4\n2,9,8,0,0\n",
+        "label,1x1,1x2,2x1,2x2\n7,0,255,3,4\n2,9,8,0,0\n",
+        "p1,p2,p3,p4,class\n0,255,3,4,7\n9,8,0,0,2\n",
+    };
+    const pith_read_options *options = OPTIONS(.shape = {2, 2, 0});
+    for (size_t i = 0; i < COUNT_OF(forms); i++) {
+        const pith_dataset *set = load_text(forms[i], options);
+        cr_expect_str_eq(table_of(set), "=0 255 3 4;9 8 0 0");
+        cr_expect_str_eq(labels_of(set), "7:7,2:2");
+        cr_expect(set->data.type == PITH_U8 && set->data.full_scale == 255);
+        cr_expect_eq(set->shape.channels, 1);
+    }
+    cr_expect_str_eq(values_of(load_text("1,0,0,1\n0,0.5,1,0\n", options)), "1 0 0 1;0 0.5 1 0");
+    EXPECT_HAS(text_refusal("5,2,3\n", options), "a row has 3 values, but --shape 2x2x1 needs 4");
+}
+
+Test(csv, a_line_past_the_limit_is_refused)
+{
+    char *text = malloc(PITH_MAX_LINE_BYTES + 2);
+    pith_dataset *set;
+    cr_assert(text);
+    memset(text, '1', PITH_MAX_LINE_BYTES + 2);
+    cr_expect_neq(pith_dataset_open_memory(text, PITH_MAX_LINE_BYTES + 2, NULL, &set, &error),
+                  PITH_OK);
+    EXPECT_HAS(error.message, "line 1 is longer than");
+    free(text);
+}
