@@ -1,0 +1,29 @@
+#include "cli/command.h"
+#include "cli/output.h"
+
+static pith_status reconstruct(cli_job *job)
+{
+    PITH_TRY(job_load_model(job));
+    PITH_TRY(job_read_data(job));
+    const pith_data *rows = &job->data->data;
+    pith_output output = output_like_data(job, rows->rows);
+    output.source = job->data;
+    if (rows->full_scale > 0)
+        output.full_scale = rows->full_scale;
+    float *values;
+    PITH_TRY(output_reserve(job, &output, &values));
+    PITH_TRY(pith_reconstruct(job->model, rows, values, job->error));
+    return output_write(job, &output);
+}
+
+const cli_command reconstruct_command = {
+    .name = "reconstruct",
+    .bit = RECONSTRUCT,
+    .operands = "MODEL DATA",
+    .flags = " -o OUT",
+    .summary = "encode and decode each row, filling in missing cells",
+    .details = "Decodes the mean of each row's posterior, in the units of DATA. A table's missing "
+               "cells come back filled in.",
+    .example = "pith reconstruct model.safetensors mnist --limit 64 -o again.png",
+    .run = reconstruct,
+};

@@ -1,0 +1,49 @@
+#include "cli/command.h"
+#include "cli/output.h"
+
+static pith_status sample_mixture(cli_job *job, size_t rows, const int32_t *labels, float *values)
+{
+    pith_analysis_options options = job_analysis_options(job);
+    return pith_sample_mixture(job->model, &job->data->data,
+                               (size_t)job->flags[FLAG_COMPONENTS].whole, rows, labels, &options,
+                               values, job->error);
+}
+
+static pith_status sample(cli_job *job)
+{
+    job->data_path = job->flags[FLAG_MIXTURE].text;
+    if (job->flags[FLAG_COMPONENTS].given && !job->data_path)
+        return WRONG_CALL(job, "--components needs --mixture DATA");
+    PITH_TRY(job_load_model(job));
+    if (job->data_path)
+        PITH_TRY(job_read_data(job));
+    else if (pith_get_config(job->model)->model == PITH_AE)
+        return WRONG_CALL(job,
+                          "a plain auto-encoder has no prior to draw from; add --mixture DATA");
+
+    size_t rows = (size_t)job->flags[FLAG_NUMBER].whole;
+    pith_output output = output_like_data(job, rows);
+    float *values;
+    const int32_t *labels;
+    PITH_TRY(output_reserve(job, &output, &values));
+    PITH_TRY(job_class_labels(job, rows, &labels));
+    if (job->data_path)
+        PITH_TRY(sample_mixture(job, rows, labels, values));
+    else
+        PITH_TRY(pith_sample(job->model, rows, labels, job->asked.seed, values, job->error));
+    return output_write(job, &output);
+}
+
+const cli_command sample_command = {
+    .name = "sample",
+    .bit = SAMPLE,
+    .operands = "MODEL",
+    .flags = " -n N -o OUT",
+    .summary = "generate new rows or images",
+    .details =
+        "Decodes draws from the prior. With --mixture they come from where DATA's codes lie, "
+        "which avoids the holes in the latent space and lets a plain auto-encoder generate. "
+        "Without --class, a conditional model takes its classes in turn.",
+    .example = "pith sample model.safetensors -n 64 -o digits.png",
+    .run = sample,
+};

@@ -1,0 +1,160 @@
+#include "base/clock.h"
+#include "cli/command.h"
+#include "cli/console.h"
+#include "cli/progress.h"
+#include "cli/setup.h"
+#include "cli/signals.h"
+#include "cli/threshold.h"
+
+#include <sys/stat.h>
+
+typedef struct training {
+    cli_job *job;
+    progress_view view;
+    threshold_plan threshold;
+    double saved_at;
+    bool saved; /* MODEL holds this run, or the one it resumes */
+    bool warned_of_collapse;
+} training;
+
+static pith_info info_of(const cli_job *job)
+{
+    pith_info info;
+    pith_get_info(job->model, &info);
+    return info;
+}
+
+/* Every save has a threshold, so `score` works however the run ends. */
+static pith_status save(training *run, pith_error *error)
+{
+    cli_job *job = run->job;
+    if (pith_calibrate(job->model, &run->threshold.rows, run->threshold.false_alarms, error) !=
+        PITH_OK)
+        say("warning: saving without an anomaly threshold: %s", error->message);
+    pith_status status = pith_save(job->model, job->output, error);
+    run->saved |= status == PITH_OK;
+    run->saved_at = pith_seconds();
+    return status;
+}
+
+static void watch_for_collapse(training *run, const pith_epoch *epoch)
+{
+    pith_finding finding;
+    if (run->warned_of_collapse || !pith_check_collapse(run->job->model, epoch, &finding))
+        return;
+    say("warning: %s. %s %s", finding.title, finding.evidence, finding.remedy);
+    run->warned_of_collapse = true;
+}
+
+static bool on_progress(const pith_progress *progress, void *user)
+{
+    training *run = user;
+    if (progress->event == PITH_EVENT_NOTICE) {
+        notice("%s", progress->notice);
+        return true;
+    }
+    show_progress(&run->view, progress);
+    if (progress->event == PITH_EVENT_EPOCH)
+        watch_for_collapse(run, &progress->epoch);
+    if (stop_signal())
+        return false;
+    pith_error error;
+    if (pith_seconds() - run->saved_at >= run->job->flags[FLAG_SAVE_EVERY].real &&
+        save(run, &error) != PITH_OK)
+        say("warning: %s; training goes on", error.message);
+    return true;
+}
+
+static pith_status read_test_data(cli_job *job)
+{
+    const char *path = job->flags[FLAG_TEST].text;
+    if (!path && pith_has_test_split(job->data_path))
+        path = job->data_path;
+    if (!path)
+        return PITH_OK;
+    pith_read_options options = job_read_options(job, PITH_SPLIT_TEST);
+    options.labels = NULL; /* they are DATA's */
+    return job_read(job, path, &options, &job->other);
+}
+
+static pith_status prepare(cli_job *job)
+{
+    bool resuming = job->flags[FLAG_RESUME].given;
+    struct stat old;
+    if (!resuming && !job->flags[FLAG_FORCE].given && stat(job->output, &old) == 0 &&
+        S_ISREG(old.st_mode))
+        return WRONG_CALL(job, "%s exists; add --resume to continue it, or --force to overwrite it",
+                          job->output);
+    pith_config config;
+    PITH_TRY(set_up_training(job, &config));
+    if (resuming) {
+        notice("resuming %s with %u of %u epochs done", job->output, info_of(job).epochs,
+               config.epochs);
+    } else {
+        pith_options options = job_options(job);
+        PITH_TRY(pith_create(&config, &options, &job->model, job->error));
+        PITH_TRY(pith_dataset_annotate(job->data, job->model, job->error));
+    }
+    return read_test_data(job);
+}
+
+static void print_result(const cli_job *job)
+{
+    pith_info info = info_of(job);
+    if (info.stopped_early)
+        notice("stopped early: no better loss in %u epochs", pith_get_config(job->model)->patience);
+    if (!job->data->shape.width || job->flags[FLAG_FALSE_ALARMS].given)
+        explain_threshold(job);
+    size_t count;
+    const pith_epoch *history = pith_history(job->model, &count);
+    if (job->flags[FLAG_JSON].given || count == 0)
+        return;
+    while (info.best_epoch && count > 1 && history[count - 1].epoch > info.best_epoch)
+        count--;
+    const pith_epoch *kept = &history[count - 1];
+    printf("saved %s at epoch %u%s: %s\n", job->output, kept->epoch,
+           kept->epoch == info.best_epoch ? ", the best" : "", describe_losses(kept).text);
+}
+
+static pith_status train(cli_job *job)
+{
+    PITH_TRY(prepare(job));
+    training run = {.job = job,
+                    .view = {.epochs = pith_get_config(job->model)->epochs,
+                             .json = job->flags[FLAG_JSON].given},
+                    .saved_at = pith_seconds(),
+                    .saved = job->flags[FLAG_RESUME].given};
+    PITH_TRY(plan_threshold(job, &run.threshold));
+
+    signals_defer();
+    pith_status status =
+        pith_fit(job->model, &job->data->data, job->other ? &job->other->data : NULL, on_progress,
+                 &run, job->error);
+    clear_status();
+    if (status == PITH_DIVERGED && run.saved)
+        say("%s keeps the last good model", job->output);
+    if (status != PITH_OK && status != PITH_STOPPED)
+        return status;
+    PITH_TRY(save(&run, job->error));
+    if (status == PITH_STOPPED)
+        notice("stopped with %u of %u epochs done, and saved %s; --resume continues it",
+               info_of(job).epochs, run.view.epochs, job->output);
+    else
+        print_result(job);
+    return status;
+}
+
+const cli_command train_command = {
+    .name = "train",
+    .bit = TRAIN,
+    .operands = "DATA",
+    .flags = " -o MODEL",
+    .summary = "train a model on images or a table",
+    .details =
+        "Trains, and saves MODEL at the end, on Ctrl-C, SIGTERM or SIGHUP, and about every 30 "
+        "seconds. The defaults in brackets are those for images. A table is standardised, "
+        "and gets a Gaussian likelihood and sizes and a training length that suit it; the "
+        "first line of output says which. Flags override each.",
+    .example = "pith train mnist -o model.safetensors",
+    .run = train,
+};

@@ -1,0 +1,146 @@
+#include "cli/setup.h"
+
+#include "cli/console.h"
+
+#include <string.h>
+
+/* The share of rows held out when --false-alarms asks for a threshold and nothing else is. */
+static const double SHARE_FOR_THRESHOLD = 0.1;
+
+static bool given(const cli_job *job, const char *setting)
+{
+    return job_setting(job, setting)->given;
+}
+
+static pith_setting_text text_of(const pith_config *config, const char *setting)
+{
+    pith_setting_text value = {{0}};
+    pith_config_get(config, setting, &value, NULL);
+    return value;
+}
+
+static pith_status read_training_data(cli_job *job)
+{
+    pith_read_options options = job_read_options(job, PITH_SPLIT_TRAIN);
+    return job_read(job, job->data_path, &options, &job->data);
+}
+
+/* A default that a flag has made senseless gives way, so that only flags can conflict. */
+static void yield_defaults(const cli_job *job, pith_config *config)
+{
+    const pith_config *asked = &job->asked;
+    if (asked->conv.count)
+        config->hidden.count = 0;
+    if (given(job, "likelihood") && asked->likelihood == PITH_BERNOULLI &&
+        config->scaling == PITH_SCALE_STANDARD)
+        config->scaling = PITH_SCALE_NONE;
+    bool tested = job->flags[FLAG_TEST].given || pith_has_test_split(job->data_path);
+    if (job->flags[FLAG_FALSE_ALARMS].given && !tested && config->validation == 0)
+        config->validation = SHARE_FOR_THRESHOLD;
+}
+
+static pith_status choose_config(cli_job *job, pith_config *config)
+{
+    const pith_dataset *set = job->data;
+    if (set->data.features > PITH_MAX_WIDTH)
+        return PITH_FAIL(job->error, PITH_BAD_DATA, "%s has %zu values a row; the limit is %u",
+                         job->data_path, set->data.features, PITH_MAX_WIDTH);
+    if (set->shape.width)
+        pith_config_init(config, (uint32_t)set->data.features);
+    else
+        pith_config_init_table(config, (uint32_t)set->data.features, set->data.rows);
+    yield_defaults(job, config);
+
+    const pith_setting *setting;
+    for (size_t i = 0; (setting = pith_setting_at(i)); i++)
+        if (given(job, setting->name))
+            PITH_TRY(pith_config_set(config, setting->name, job_setting(job, setting->name)->text,
+                                     job->error));
+    config->shape = set->shape;
+    config->window = set->window;
+    if (job->flags[FLAG_CONDITIONAL].given) {
+        if (!set->data.labels)
+            return WRONG_CALL(job,
+                              "--conditional needs labels, and %s has none; give --labels or "
+                              "--label-column",
+                              job->data_path);
+        config->classes = (uint32_t)set->classes.count;
+    }
+    return pith_config_check(config, job->error);
+}
+
+static pith_status refuse_contradictions(cli_job *job, const pith_config *stored)
+{
+    pith_config asked = job->asked;
+    if (!job_setting(job, "shape")->shape.channels && stored->shape.channels)
+        asked.shape.channels = stored->shape.channels;
+    const pith_setting *setting;
+    for (size_t i = 0; (setting = pith_setting_at(i)); i++) {
+        if (!given(job, setting->name) || !strcmp(setting->name, "epochs"))
+            continue;
+        pith_setting_text has = text_of(stored, setting->name);
+        pith_setting_text wants = text_of(&asked, setting->name);
+        if (strcmp(has.text, wants.text) != 0)
+            return WRONG_CALL(job,
+                              "--resume keeps the settings in %s, where --%s is %.100s, not "
+                              "%.100s; drop the flag, or start anew with --force",
+                              job->output, setting->name, has.text, wants.text);
+    }
+    if (job->flags[FLAG_CONDITIONAL].given && !stored->classes)
+        return WRONG_CALL(job, "--resume keeps the settings in %s, which is not --conditional",
+                          job->output);
+    return PITH_OK;
+}
+
+static pith_status resume(cli_job *job, pith_config *config)
+{
+    if (job->flags[FLAG_FORCE].given)
+        return WRONG_CALL(job, "--resume continues MODEL and --force replaces it; choose one");
+    if (!job->output)
+        return WRONG_CALL(job, "--resume needs -o MODEL");
+    pith_options options = job_options(job);
+    PITH_TRY(pith_load(job->output, &options, &job->model, job->error));
+    PITH_TRY(refuse_contradictions(job, pith_get_config(job->model)));
+    if (given(job, "epochs"))
+        PITH_TRY(pith_set_epochs(job->model, job->asked.epochs, job->error));
+    *config = *pith_get_config(job->model);
+    return read_training_data(job);
+}
+
+static void describe(const cli_job *job, const pith_config *config)
+{
+    const pith_dataset *set = job->data;
+    size_t rows = set->data.rows, columns = set->columns.count;
+    char data[sizeof(pith_setting_text) + 64], conv[sizeof(pith_setting_text) + 16] = "";
+    char held_out[32] = "";
+    if (config->shape.width)
+        snprintf(data, sizeof data, "%zu image%s of %s", rows, plural(rows),
+                 text_of(config, "shape").text);
+    else if (config->window > 1)
+        snprintf(data, sizeof data, "%zu window%s of %u rows by %zu column%s", rows, plural(rows),
+                 config->window, columns, plural(columns));
+    else
+        snprintf(data, sizeof data, "%zu row%s of %u column%s", rows, plural(rows),
+                 config->features, plural(config->features));
+    if (config->conv.count)
+        snprintf(conv, sizeof conv, "conv %s, ", text_of(config, "conv").text);
+    if (config->validation > 0)
+        snprintf(held_out, sizeof held_out, ", %.3g%% held out", 100 * config->validation);
+    notice("%s%s%s: %s%s, %shidden %s, latent %u, %s likelihood, %u epoch%s of batch %u at lr %g",
+           data, config->scaling == PITH_SCALE_STANDARD ? ", standardised" : "", held_out,
+           config->classes ? "conditional " : "", config->model == PITH_AE ? "auto-encoder" : "VAE",
+           conv, text_of(config, "hidden").text, config->latent, text_of(config, "likelihood").text,
+           config->epochs, plural(config->epochs), config->batch_size, config->lr);
+}
+
+pith_status set_up_training(cli_job *job, pith_config *config)
+{
+    if (job->flags[FLAG_RESUME].given) {
+        PITH_TRY(resume(job, config));
+    } else {
+        PITH_TRY(read_training_data(job));
+        PITH_TRY(choose_config(job, config));
+    }
+    describe(job, config);
+    return PITH_OK;
+}

@@ -1,0 +1,12 @@
+/* What `train` and `plan` share: from DATA and the flags to a model's settings. */
+#ifndef PITH_CLI_SETUP_H
+#define PITH_CLI_SETUP_H
+
+#include "cli/job.h"
+
+/* Reads DATA. With --resume, loads MODEL and takes its settings, refusing a flag that contradicts
+ * them; otherwise takes the defaults that suit the data, then the flags. Says the result in a line.
+ */
+pith_status set_up_training(cli_job *job, pith_config *config);
+
+#endif
