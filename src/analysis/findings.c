@@ -41,8 +41,19 @@ static pith_finding *add(pith_diagnosis *diagnosis, pith_severity severity, cons
     return finding;
 }
 
+/* Such a model has no need to encode a column that is unrelated to the others. */
+static bool learns_column_noise(const pith_config *config)
+{
+    return config->scaling == PITH_SCALE_STANDARD && config->likelihood != PITH_BERNOULLI &&
+           config->fixed_scale == 0 && config->beta <= 1;
+}
+
 static void cure_collapse(const pith_config *config, pith_finding *f)
 {
+    if (learns_column_noise(config))
+        SAY(f->remedy,
+            "If the columns are unrelated to each other, there is nothing to encode, and "
+            "scores still work. If they are related: ");
     if (config->beta > 1)
         SAY(f->remedy, "The KL term has weight %g. Lower it: `--beta 1` is the true bound. ",
             config->beta);
@@ -52,8 +63,7 @@ static void cure_collapse(const pith_config *config, pith_finding *f)
             "lower `--fixed-scale`, or leave it out to learn it. ",
             config->fixed_scale);
     if (config->iwae)
-        SAY(f->remedy,
-            "Train without `--iwae` and with `--free-bits 0.5`, which keeps every unit in use.");
+        SAY(f->remedy, "`--free-bits 0.5`, in place of `--iwae`, keeps every unit in use.");
     else
         SAY(f->remedy, "`--free-bits %g` lets every unit keep some information at no cost%s",
             config->free_bits > 0 ? 2 * config->free_bits : 0.5,
@@ -119,7 +129,8 @@ static bool find_collapse(const pith_config *config, const pith_evaluation *eval
             " and %u of %u latent units are active, so every %s decodes to about the "
             "same output.",
             evaluation->active_units, config->latent, config->classes ? "row of a class" : "row");
-    } else if (enough && 2 * used <= config->latent && diagnosis->explained < POOR_EXPLAINED) {
+    } else if (enough && 2 * used <= config->latent && diagnosis->explained < POOR_EXPLAINED &&
+               !learns_column_noise(config)) {
         pith_finding *f = add(diagnosis, PITH_SEVERITY_PROBLEM, "partial_collapse",
                               "Partial collapse: the model gave up units that it needs");
         SAY(f->evidence,

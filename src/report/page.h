@@ -1,0 +1,84 @@
+/* A report in the making: what its sections share. Each section prints itself to `out`. */
+#ifndef PITH_REPORT_PAGE_H
+#define PITH_REPORT_PAGE_H
+
+#include "analysis/pool.h"
+#include "pith/report.h"
+
+#include <stdio.h>
+
+enum { PAGE_SAMPLE_ROWS = 10000 };
+
+typedef struct ranked {
+    double value;
+    size_t index;
+} ranked;
+
+typedef struct report_page {
+    FILE *out;
+    pith_model *model;
+    const pith_config *config;
+    pith_info info;
+    pith_report_input input; /* its shape is all 0 for a table */
+    pith_analysis_options options;
+    pith_evaluation evaluation; /* of all the data */
+    pith_diagnosis diagnosis;
+    memory_pool pool;
+    pith_error *error;
+
+    size_t columns;        /* features, with a window's positions folded together */
+    pith_data sample;      /* at most PAGE_SAMPLE_ROWS rows; its `select` is never NULL */
+    float *codes;          /* [sample.rows][latent] */
+    ranked *units;         /* [latent], most informative first: by KL, or a plain one's variance */
+    ranked *row_errors;    /* [sample.rows], worst first: mean squares in the model's units */
+    ranked *column_errors; /* [columns], likewise */
+    float darkest, brightest; /* of the sample's values */
+    double white;             /* full intensity in the sample's units */
+} report_page;
+
+/* Fills in the page's evaluation, diagnosis and all that it knows of the sample. */
+pith_status pith_page_survey(report_page *page, const pith_data *data);
+
+/* Largest first, NaN last, and equal values by index. */
+void pith_page_rank(ranked *items, size_t count);
+
+/* out[rows][features] from the prior or from a mixture over the sample's codes. A conditional model
+ * takes the labels of rows spread over the sample. */
+pith_status pith_page_generate(report_page *page, bool mixture, size_t rows, float *out);
+
+void pith_page_style(FILE *out);
+void pith_page_summary(const report_page *page);
+void pith_page_training(const report_page *page);
+void pith_page_units(const report_page *page);
+pith_status pith_page_map(report_page *page);
+pith_status pith_page_pictures(report_page *page);
+pith_status pith_page_table(report_page *page);
+pith_status pith_page_worst_rows(report_page *page);
+pith_status pith_page_profiles(report_page *page);
+
+static inline pith_status page_check(const report_page *page)
+{
+    return page->pool.failed ? PITH_OUT_OF_MEMORY(page->error) : PITH_OK;
+}
+
+/* A view of `count` rows of the sample, from `first`. */
+static inline pith_data page_rows(const report_page *page, size_t first, size_t count)
+{
+    pith_data view = page->sample;
+    view.select += first;
+    view.rows = count;
+    return view;
+}
+
+/* The row at the middle of stretch `index` of `count` equal stretches of the sample. */
+static inline size_t page_spread(const report_page *page, size_t index, size_t count)
+{
+    return (2 * index + 1) * page->sample.rows / (2 * count);
+}
+
+static inline int32_t page_label(const report_page *page, size_t row)
+{
+    return page->sample.labels ? page->sample.labels[page->sample.select[row]] : -1;
+}
+
+#endif
