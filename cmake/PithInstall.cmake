@@ -39,4 +39,7 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 # The command holds the static libraries, so it runs from any prefix.
 if(TARGET pith_cli)
   install(TARGETS pith_cli)
+  install(FILES src/cli/pith.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+  install(FILES src/cli/pith.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+    RENAME pith)
 endif()
