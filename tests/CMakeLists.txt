@@ -2,6 +2,10 @@ pkg_check_modules(criterion REQUIRED IMPORTED_TARGET criterion)
 
 add_library(pith_test_support INTERFACE)
 target_link_libraries(pith_test_support INTERFACE PkgConfig::criterion)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
+  # GCC 12 crashes while vectorising sums of doubles from floats, as the tests' oracles have.
+  target_compile_options(pith_test_support INTERFACE -fno-tree-vectorize)
+endif()
 if(CMAKE_CROSSCOMPILING_EMULATOR)
   set(options ${CMAKE_CROSSCOMPILING_EMULATOR})
   list(POP_FRONT options emulator)
