@@ -2,20 +2,35 @@
 include(CMakePackageConfigHelpers)
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/pith)
 
-# Installs both forms of a library with its headers and its pkg-config file. DEPENDENCIES are what
-# a program that links the static form has to link too.
-function(pith_install_library name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DESCRIPTION;USES" "HEADERS;DEPENDENCIES")
-  foreach(dependency IN LISTS arg_DEPENDENCIES)
-    target_link_libraries(${name} INTERFACE $<INSTALL_INTERFACE:-l${dependency}>)
+# What a program has to link beside a static library, as -l flags that hold no path of this machine.
+function(pith_link_flags target result)
+  get_target_property(items ${target} INTERFACE_LINK_LIBRARIES)
+  set(flags "")
+  foreach(item IN LISTS items)
+    if(TARGET ${item})
+      pith_link_flags(${item} more)
+      list(APPEND flags ${more})
+    elseif(item MATCHES "/lib([^/]+)\\.(so|a)$")
+      list(APPEND flags -l${CMAKE_MATCH_1})
+    elseif(item MATCHES "^[a-z0-9]+$")
+      list(APPEND flags -l${item})
+    endif()
   endforeach()
+  set(${result} ${flags} PARENT_SCOPE)
+endfunction()
+
+# Installs both forms of a library, with its headers and its pkg-config file.
+function(pith_install_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "DESCRIPTION;USES" "HEADERS")
+  pith_link_flags(${name}_objects flags)
+  target_link_libraries(${name} INTERFACE "$<INSTALL_INTERFACE:${flags}>")
   set_target_properties(${name}_shared PROPERTIES INSTALL_RPATH $ORIGIN)
   install(TARGETS ${name} ${name}_shared EXPORT pith
     INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   list(TRANSFORM arg_HEADERS PREPEND include/pith/)
   install(FILES ${arg_HEADERS} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/pith)
 
-  list(JOIN arg_DEPENDENCIES " -l" dependencies)
+  list(JOIN flags " " private_flags)
   file(RELATIVE_PATH include_from_lib
     ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
   configure_file(cmake/library.pc.in ${name}.pc @ONLY)
@@ -23,12 +38,10 @@ function(pith_install_library name)
 endfunction()
 
 pith_install_library(pith DESCRIPTION "${pith_DESCRIPTION}"
-  HEADERS base.h config.h pith.h kernels.h analysis.h
-  DEPENDENCIES sleef pthreadpool jansson pthread m)
+  HEADERS base.h config.h pith.h kernels.h analysis.h)
 if(PITH_BUILD_IO)
   pith_install_library(pith_io DESCRIPTION "Data readers, writers and the report for pith" USES pith
-    HEADERS io.h report.h
-    DEPENDENCIES csv exif jpeg png deflate z jansson m)
+    HEADERS io.h report.h)
 endif()
 
 install(EXPORT pith NAMESPACE pith:: FILE pithConfig.cmake DESTINATION ${package_dir})
