@@ -1,8 +1,9 @@
-"""What the benchmark scripts share: a job's settings, its data, and running pith or a peer on it."""
+"""A job's settings, under pith's names."""
 
 import dataclasses
-import json
 from typing import Any
+
+Shape = tuple[int, ...]  # width, height, channels
 
 
 @dataclasses.dataclass(frozen=True)
@@ -10,16 +11,18 @@ class Settings:
     """Fields of pith_config, with the reference job's values."""
 
     features: int = 784
+    shape: Shape = (28, 28, 1)
     classes: int = 0
     scaling: str = "image"
     missing: bool = False
     model: str = "vae"
+    conv: tuple[int, ...] = ()
     hidden: tuple[int, ...] = (400,)
     latent: int = 20
     activation: str = "relu"
     likelihood: str = "bernoulli"
     fixed_scale: float = 0
-    variance_floor: float = 0.01
+    variance_floor: float = 1e-3
     beta: float = 1
     free_bits: float = 0
     samples: int = 1
@@ -33,12 +36,28 @@ class Settings:
     weight_decay: float = 0
     binarize: bool = False
 
+    def images(self) -> list[Shape]:
+        """The input's shape, and that after each convolution."""
+        shapes = [self.shape]
+        for channels in self.conv:
+            shapes.append((shapes[-1][0] // 2, shapes[-1][1] // 2, channels))
+        return shapes
+
     def texts(self) -> dict[str, str]:
         """Every setting, as pith_config_set takes it."""
 
-        def text(value: Any) -> str:
+        def text(name: str, value: Any) -> str:
             if isinstance(value, tuple | list):
-                return ",".join(map(str, value)) or "none"
+                return ("x" if name == "shape" else ",").join(map(str, value)) or "none"
             return str(value).lower()
 
-        return {k.replace("_", "-"): text(v) for k, v in dataclasses.asdict(self).items()}
+        return {k.replace("_", "-"): text(k, v) for k, v in dataclasses.asdict(self).items()}
+
+    def flags(self) -> list[str]:
+        """What `pith train` needs to be told, on images."""
+        usual = Settings().texts()
+        flags = ["--conditional"] if self.classes else []
+        for name, text in self.texts().items():
+            if text != usual[name] and name != "classes":
+                flags += [f"--{name}"] if text == "true" else [f"--{name}", text]
+        return flags

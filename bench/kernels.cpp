@@ -20,6 +20,7 @@ struct Arrays {
     uint64_t masks[2][PITH_BLOCK] = {};
     pith_noise stream{1, 1, 1};
     pith_posterior posterior{x, unit, b, COUNT};
+    pith_patches patches{a, 8, 8, 4, 0, 16, y, 64};
     pith_scaler scaler{a, unit, 1};
     pith_residual residual{unit, unit, false, COUNT};
     pith_penalty penalty{PITH_TANH, 0.1F, 0.1F, unit, COUNT};
@@ -53,6 +54,8 @@ constexpr struct {
     KERNEL("transpose", k.transpose(v.x, 32, 32, 32, v.y, 32)),
     KERNEL("pack", k.pack(v.x, 32, 32, 32, v.y, 32)),
     KERNEL("find_nonzeros", k.find_nonzeros(v.x, 64, 16, 64, v.masks[0], v.masks[1])),
+    KERNEL("gather_patches", k.gather_patches(&v.patches)),
+    KERNEL("scatter_patches", k.scatter_patches(&v.patches)),
     KERNEL("adam", k.adam(&v.step, {v.y, v.a, v.b}, v.x, COUNT)),
     KERNEL("bernoulli_loss", k.bernoulli_loss(v.x, v.unit, 1, v.y, nullptr, COUNT)),
     KERNEL("residual_loss", k.residual_loss(&v.residual, v.x, v.unit, nullptr)),

@@ -5,16 +5,15 @@ Settings and tensors have pith's names, so a pith model file loads as a state_di
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 import torch
+from jobs import Settings, Shape
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
-
-from jobs import Settings
 
 LOG_VARIANCE_CAP = 12.0
 ACTIVATIONS = {"relu": torch.relu, "tanh": torch.tanh, "sigmoid": torch.sigmoid}
@@ -28,16 +27,27 @@ class Losses(NamedTuple):
     kl: Tensor
 
 
-def dense_stack(widths: Sequence[int]) -> nn.ModuleDict:
-    pairs = enumerate(itertools.pairwise(widths), 1)
-    return nn.ModuleDict({f"fc{number}": nn.Linear(*pair) for number, pair in pairs})
+def numbered(stem: str, layers: Iterable[nn.Module]) -> dict[str, nn.Module]:
+    return {f"{stem}{number}": layer for number, layer in enumerate(layers, 1)}
+
+
+def dense_layers(widths: Iterable[int]) -> dict[str, nn.Module]:
+    return numbered("fc", itertools.starmap(nn.Linear, itertools.pairwise(widths)))
+
+
+def as_images(rows: Tensor, shape: Shape) -> Tensor:
+    width, height, channels = shape
+    return rows.reshape(-1, height, width, channels).permute(0, 3, 1, 2)
+
+
+def as_rows(values: Tensor) -> Tensor:
+    return values.permute(0, 2, 3, 1).flatten(1) if values.dim() == 4 else values
 
 
 class AutoEncoder(nn.Module):
-    """Another kind of layer needs a subclass with its own `hidden_layers` and `decode`.
+    """`capped` continues the variance linearly above LOG_VARIANCE_CAP, as pith does.
 
-    `capped` continues the variance linearly above LOG_VARIANCE_CAP, as pith does. Timings leave
-    it off, so that PyTorch does no more work than its users would write.
+    Timings leave it off, so that PyTorch does no more work than its users would write.
     """
 
     def __init__(self, settings: Settings, capped: bool = False) -> None:
@@ -45,12 +55,21 @@ class AutoEncoder(nn.Module):
         self.settings = s = settings
         self.capped = capped
         self.activation = ACTIVATIONS[s.activation]
-        widths = [s.features + s.classes, *s.hidden]
-        self.encoder = dense_stack(widths)
+        self.images = s.images()
+        steps = list(itertools.pairwise(self.images))
+        down = (nn.Conv2d(fine[2], coarse[2], 4, 2, 1) for fine, coarse in steps)
+        up = (
+            nn.ConvTranspose2d(coarse[2], fine[2], 4, 2, 1, (fine[1] % 2, fine[0] % 2))
+            for fine, coarse in reversed(steps)
+        )
+        flat = math.prod(self.images[-1]) if s.conv else s.features
+        widths = [flat + s.classes, *s.hidden]
+        self.encoder = nn.ModuleDict(numbered("conv", down) | dense_layers(widths))
         self.encoder["fc_mu"] = nn.Linear(widths[-1], s.latent)
         if s.model == "vae":
             self.encoder["fc_logvar"] = nn.Linear(widths[-1], s.latent)
-        self.decoder = dense_stack([s.latent + s.classes, *reversed(s.hidden), s.features])
+        widths = [s.latent + s.classes, *reversed(s.hidden), flat]
+        self.decoder = nn.ModuleDict(dense_layers(widths) | numbered("deconv", up))
         if s.likelihood != "bernoulli" and not s.fixed_scale:
             count = s.features if s.likelihood == "gaussian" else 1
             likelihood = nn.ParameterDict({"log_variance": nn.Parameter(torch.zeros(count))})
@@ -71,25 +90,28 @@ class AutoEncoder(nn.Module):
         one_hot = functional.one_hot(labels, self.settings.classes).to(values.dtype)
         return torch.cat([values, one_hot.expand(*values.shape[:-1], -1)], -1)
 
-    def hidden_layers(self, x: Tensor, labels: Tensor | None) -> list[Tensor]:
-        """The encoder's input, then each hidden layer's activations."""
-        layers = [self.with_labels(x, labels)]
-        for number in range(1, len(self.settings.hidden) + 1):
-            layers.append(self.activation(self.encoder[f"fc{number}"](layers[-1])))
-        return layers
+    def hidden_layers(self, x: Tensor, labels: Tensor | None) -> tuple[Tensor, Tensor]:
+        """The activations of the encoder's first hidden layer, and the input of its heads."""
+        s = self.settings
+        layers = []
+        x = as_images(x, self.images[0]) if s.conv else x
+        for number in range(1, len(s.conv) + 1):
+            layers.append(x := self.activation(self.encoder[f"conv{number}"](x)))
+        x = self.with_labels(as_rows(x), labels)
+        for number in range(1, len(s.hidden) + 1):
+            layers.append(x := self.activation(self.encoder[f"fc{number}"](x)))
+        return layers[0] if layers else x, x
 
     def encode(self, x: Tensor, labels: Tensor | None = None) -> Tensor:
-        means: Tensor = self.encoder["fc_mu"](self.hidden_layers(x, labels)[-1])
-        return means
+        return self.encoder["fc_mu"](self.hidden_layers(x, labels)[1])
 
     def decode(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
         """Logits, or the means of a continuous likelihood."""
-        *hidden, last = self.decoder.values()
         values = self.with_labels(z, labels)
-        for layer in hidden:
-            values = self.activation(layer(values))
-        output: Tensor = last(values)
-        return output
+        for name, layer in self.decoder.items():
+            values = values if name == "fc1" else self.activation(values)
+            values = layer(as_images(values, self.images[-1]) if name == "deconv1" else values)
+        return as_rows(values).reshape(*z.shape[:-1], -1) if self.settings.conv else values
 
     def cell_costs(self, output: Tensor, x: Tensor) -> Tensor:
         s = self.settings
@@ -134,8 +156,8 @@ class AutoEncoder(nn.Module):
         present = ~x.isnan() if s.missing else None
         x = x.nan_to_num(0) if s.missing else x
         x = torch.bernoulli(x) if s.binarize else x
-        layers = self.hidden_layers(self.corrupt(x), labels)
-        mean = self.encoder["fc_mu"](layers[-1])
+        first, last = self.hidden_layers(self.corrupt(x), labels)
+        mean = self.encoder["fc_mu"](last)
 
         def costs(z: Tensor) -> Tensor:
             cells = self.cell_costs(self.decode(z, labels), x)
@@ -144,12 +166,12 @@ class AutoEncoder(nn.Module):
         if s.model == "ae":
             objective = reconstruction = costs(mean).sum()
             if s.contractive:
-                objective = objective + s.contractive * self.jacobian_norms(layers[1]).sum()
+                objective = objective + s.contractive * self.jacobian_norms(first).sum()
             if s.sparsity:
-                objective = objective + s.sparsity * layers[1].abs().sum()
+                objective = objective + s.sparsity * first.abs().sum()
             return Losses(objective, reconstruction, x.new_zeros(()))
 
-        log_variance = self.encoder["fc_logvar"](layers[-1])
+        log_variance = self.encoder["fc_logvar"](last)
         exact = log_variance.clamp(max=LOG_VARIANCE_CAP) if self.capped else log_variance
         variance = exact.exp() * (1 + log_variance - exact) if self.capped else exact.exp()
         if noise is None:

@@ -1,17 +1,13 @@
 #include "oracle.h"
 
-typedef double vector[ORACLE_MAX_WIDTH];
+#include "oracle_layers.h"
 
-typedef struct layer {
-    size_t inputs, outputs;
-    const float *weight, *bias;
-    double *weight_gradient, *bias_gradient;
-} layer;
+typedef double vector[ORACLE_MAX_WIDTH];
 
 /* values[i] enters layers[i]; the last is the input of whatever follows the stack. */
 typedef struct stack {
-    size_t count;
-    layer layers[ORACLE_MAX_HIDDEN];
+    size_t count, label_at; /* the label joins values[label_at] */
+    layer layers[ORACLE_MAX_HIDDEN + 1];
     vector values[ORACLE_MAX_HIDDEN + 1];
 } stack;
 
@@ -27,42 +23,6 @@ typedef struct oracle {
     vector mean, log_variance, kl_weight;
     oracle_result result;
 } oracle;
-
-static layer find_layer(const oracle *o, const pith_model *model, const char *prefix, size_t number)
-{
-    char name[64];
-    pith_tensor_info info;
-    /* A precision of 0 prints nothing for the number 0. */
-    snprintf(name, sizeof name, "%s%.0zu.bias", prefix, number);
-    size_t bias = tensor_offset(model, name, NULL);
-    snprintf(name, sizeof name, "%s%.0zu.weight", prefix, number);
-    size_t weight = tensor_offset(model, name, &info);
-    cr_assert(weight != SIZE_MAX && bias != SIZE_MAX, "no tensor %s", name);
-    return (layer){info.shape[1],     info.shape[0],         o->weights + weight,
-                   o->weights + bias, o->gradients + weight, o->gradients + bias};
-}
-
-static void forward(const layer *l, const double *x, double *y)
-{
-    for (size_t j = 0; j < l->outputs; j++) {
-        double sum = l->bias[j];
-        for (size_t i = 0; i < l->inputs; i++)
-            sum += x[i] * l->weight[j * l->inputs + i];
-        y[j] = sum;
-    }
-}
-
-/* Adds to dx. */
-static void backward(const layer *l, const double *x, const double *dy, double *dx)
-{
-    for (size_t j = 0; j < l->outputs; j++) {
-        l->bias_gradient[j] += dy[j];
-        for (size_t i = 0; dy[j] != 0 && i < l->inputs; i++) {
-            l->weight_gradient[j * l->inputs + i] += dy[j] * x[i];
-            dx[i] += dy[j] * l->weight[j * l->inputs + i];
-        }
-    }
-}
 
 static double near_kink(oracle *o, double distance)
 {
@@ -87,17 +47,19 @@ static double slope_at(const oracle *o, double h)
     return o->config->activation == PITH_TANH ? 1 - h * h : h * (1 - h);
 }
 
-/* Appends the row's label to the first `width` inputs, and gives the stack's output. */
+/* Gives the stack's output, from the first `width` of values[0]. */
 static const double *run_stack(oracle *o, stack *s, size_t width)
 {
-    for (size_t label = 0; label < o->config->classes; label++)
-        s->values[0][width + label] = label == (size_t)o->batch->labels[o->row];
-    for (size_t i = 0; i < s->count; i++) {
+    for (size_t i = 0;; i++) {
+        for (size_t label = 0; i == s->label_at && label < o->config->classes; label++)
+            s->values[i][width + label] = label == (size_t)o->batch->labels[o->row];
+        if (i == s->count)
+            return s->values[i];
         forward(&s->layers[i], s->values[i], s->values[i + 1]);
-        for (size_t j = 0; j < s->layers[i].outputs; j++)
+        width = s->layers[i].outputs;
+        for (size_t j = 0; j < width; j++)
             s->values[i + 1][j] = activate(o, s->values[i + 1][j]);
     }
-    return s->values[s->count];
 }
 
 /* Adds the penalties on the first hidden layer to the objective, their gradient by that layer's
@@ -108,7 +70,7 @@ static void penalise(oracle *o, double *dh)
     const layer *first = &o->encoder.layers[0];
     for (size_t j = 0; j < first->outputs; j++) {
         double h = o->encoder.values[1][j], slope = slope_at(o, h), norm = 0;
-        for (size_t i = 0; i < c->features; i++) {
+        for (size_t i = 0; c->contractive > 0 && i < c->features; i++) {
             double w = first->weight[j * first->inputs + i];
             norm += w * w;
             first->weight_gradient[j * first->inputs + i] += 2 * c->contractive * slope * slope * w;
@@ -271,17 +233,24 @@ static void weigh_units(oracle *o)
     }
 }
 
+static void add_layers(oracle *o, const pith_model *model, stack *s, const char *stem, size_t count)
+{
+    for (size_t number = 1; number <= count; number++)
+        s->layers[s->count++] = find_layer(model, o->weights, o->gradients, stem, number);
+}
+
 static void find_layers(oracle *o, const pith_model *model)
 {
-    size_t hidden = o->encoder.count = o->decoder.count = o->config->hidden.count;
-    for (size_t i = 0; i < hidden; i++) {
-        o->encoder.layers[i] = find_layer(o, model, "encoder.fc", i + 1);
-        o->decoder.layers[i] = find_layer(o, model, "decoder.fc", i + 1);
-    }
-    o->to_mean = find_layer(o, model, "encoder.fc_mu", 0);
-    if (o->config->model == PITH_VAE)
-        o->to_log_variance = find_layer(o, model, "encoder.fc_logvar", 0);
-    o->to_output = find_layer(o, model, "decoder.fc", hidden + 1);
+    const pith_config *c = o->config;
+    add_layers(o, model, &o->encoder, "encoder.conv", c->conv.count);
+    o->encoder.label_at = o->encoder.count;
+    add_layers(o, model, &o->encoder, "encoder.fc", c->hidden.count);
+    o->to_mean = find_layer(model, o->weights, o->gradients, "encoder.fc_mu", 0);
+    if (c->model == PITH_VAE)
+        o->to_log_variance = find_layer(model, o->weights, o->gradients, "encoder.fc_logvar", 0);
+    add_layers(o, model, &o->decoder, "decoder.fc", c->hidden.count + 1);
+    add_layers(o, model, &o->decoder, "decoder.deconv", c->conv.count);
+    o->to_output = o->decoder.layers[--o->decoder.count];
     o->scale_offset = tensor_offset(model, "pith.likelihood.log_variance", NULL);
 }
 

@@ -1,11 +1,11 @@
-/* The dense models' objective and gradient, row by row in double precision, with nothing clever. */
+/* A model's objective and gradient, row by row in double precision, with nothing clever. */
 #ifndef PITH_TESTS_CORE_ORACLE_H
 #define PITH_TESTS_CORE_ORACLE_H
 
 #include "support.h"
 
-#define ORACLE_MAX_WIDTH 1024
-#define ORACLE_MAX_HIDDEN 3
+#define ORACLE_MAX_WIDTH 1536
+#define ORACLE_MAX_HIDDEN 3 /* convolutions included */
 #define ORACLE_MAX_SAMPLES 8
 
 typedef struct oracle_result {

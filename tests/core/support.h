@@ -46,7 +46,8 @@ pith_data table_rows(size_t rows, size_t features);
 pith_data float_rows(const float *values, size_t rows, size_t features);
 pith_data some_rows(pith_data data, size_t first, size_t count);
 
-/* The reference job's settings changed by `settings`, such as "hidden=7,5 latent=3". */
+/* The reference job's settings changed by `settings`, such as "hidden=7,5 latent=3". Under conv,
+ * rows without a shape are grey images 4 wide. */
 pith_config config_of(size_t features, const char *settings);
 pith_status apply_settings(pith_config *config, const char *settings);
 pith_model *model_from(const pith_config *config, pith_options options);

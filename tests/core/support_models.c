@@ -64,6 +64,8 @@ pith_config config_of(size_t features, const char *settings)
     pith_config config;
     pith_config_init(&config, (uint32_t)features);
     OK(apply_settings(&config, settings));
+    if (config.conv.count && !config.shape.width && features % 4 == 0)
+        config.shape = (pith_shape){4, (uint32_t)features / 4, 1};
     return config;
 }
 
@@ -108,6 +110,8 @@ const char *objective_at(size_t index)
         "likelihood=mse classes=4 beta=2 free-bits=0.1 kl-warmup=1.5 weight-decay=0.1",
         "likelihood=l1 denoise=0.1 denoise-kind=gaussian lr-schedule=cosine lr-warmup=3",
         "model=ae activation=sigmoid contractive=0.1 sparsity=0.01 mean-bias=true",
+        "conv=5,9 hidden=none",
+        "conv=18 likelihood=gaussian classes=4 samples=2 iwae=true activation=tanh mean-bias=true",
     };
     return index < COUNT_OF(objectives) ? objectives[index] : NULL;
 }

@@ -1,7 +1,7 @@
 /* The arena: its exact size, its layout, and that sharing memory changes nothing. */
 #include "guarded.h"
 
-enum { FEATURES = 83, ROWS = 150 };
+enum { FEATURES = 84, ROWS = 150 };
 
 static pith_config config_for(const char *objective)
 {

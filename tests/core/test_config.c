@@ -99,6 +99,9 @@ Test(config, senseless_settings_are_refused_with_the_reason)
         {"likelihood=gaussian fixed-scale=1", "scale"},
         {"likelihood=gaussian scaling=standard binarize=true", "binarize"},
         {"scaling=standard", "ernoulli"},
+        {"features=13 conv=4", "shape"},
+        {"shape=4x3 conv=4,4", "halve"},
+        {"shape=4x3 conv=4 model=ae contractive=1", "conv"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         describe_case("%s", cases[i][0]);

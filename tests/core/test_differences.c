@@ -81,6 +81,8 @@ Test(differences, every_objective_has_the_slope_of_its_gradient)
         "model=ae contractive=0.5 denoise=0.2 denoise-kind=gaussian",
         "model=ae contractive=0.5 sparsity=0.2 activation=sigmoid",
         "model=ae contractive=0.5 activation=relu",
+        "shape=3x2 conv=2 hidden=none binarize=true",
+        "shape=2x3 conv=3 model=ae denoise=0.3 sparsity=0.2",
     };
     FOR_EACH_ISA (isa) {
         for (size_t i = 0; i < COUNT_OF(objectives); i++)

@@ -27,15 +27,32 @@ Test(inference, reconstructing_is_decoding_the_means_for_one_row_or_many)
         ASSERT_NEAR(relative_error(rebuilt, decoded, CELLS), 0, 1e-5);
         OK(pith_reconstruct(model, &last, rebuilt, &last_error));
         ASSERT_NEAR(relative_error(rebuilt, decoded + CELLS - FEATURES, FEATURES), 0, 1e-5);
-
-        /* In the data's own units, which run to 255. */
-        double given = 0, returned = 0;
-        for (size_t j = 0; j < CELLS; j++) {
-            given += ((const uint8_t *)data.values)[j];
-            returned += decoded[j];
-        }
-        ASSERT_NEAR(returned / given, 1, 0.2);
         pith_destroy(light);
+        pith_destroy(model);
+    }
+}
+
+Test(inference, outputs_are_in_the_units_of_the_data)
+{
+    static const struct {
+        const char *settings;
+        float expected; /* from a decoder's output of 0.5 */
+    } cases[] = {{"hidden=none", 158.7271F},
+                 {"hidden=none likelihood=l1", 127.5F},
+                 {"hidden=none likelihood=mse scaling=standard", 25},
+                 {"hidden=none likelihood=mse scaling=none", 0.5F}};
+    pith_data data = {
+        .values = (const uint8_t[]){10, 30}, .type = PITH_U8, .rows = 2, .features = 1};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        pith_model *model = model_of(1, cases[i].settings);
+        OK(pith_adapt(model, &data, &last_error));
+        fill_tensor(model, "decoder.fc1.weight", 0);
+        fill_tensor(model, "decoder.fc1.bias", 0.5F);
+        float rebuilt[2], sample;
+        OK(pith_reconstruct(model, &data, rebuilt, &last_error));
+        OK(pith_sample(model, 1, NULL, 1, &sample, &last_error));
+        ASSERT_NEAR(rebuilt[1], cases[i].expected, 1e-4);
+        ASSERT_NEAR(sample, cases[i].expected, 1e-4);
         pith_destroy(model);
     }
 }

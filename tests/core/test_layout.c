@@ -1,4 +1,4 @@
-/* Transposing, packing and finding non-zeros. */
+/* Transposing, packing, finding non-zeros, and moving patches of images. */
 #include "guarded.h"
 
 static void check_copy(const pith_kernels *kernels, size_t rows, size_t columns, bool transposed)
@@ -68,6 +68,54 @@ Test(layout, masks_name_exactly_the_nonzeros)
                 describe_case("%s, %zu by %zu", pith_isa_name(isa), rows, columns);
                 check_masks(kernels_of(isa), rows, columns, quarters / 4.0);
             }
+        }
+    }
+}
+
+/* Where element `at` of a window's patch lies in the image, or SIZE_MAX in the padding. */
+static size_t under_window(const pith_patches *p, size_t window, size_t at)
+{
+    size_t tap = at / p->channels, across = p->width / 2;
+    size_t y = window / across * 2 + tap / 4 - 1, x = window % across * 2 + tap % 4 - 1;
+    return y < p->height && x < p->width ? (y * p->width + x) * p->channels + at % p->channels
+                                         : SIZE_MAX;
+}
+
+static void check_patches(const pith_kernels *kernels, pith_patches p)
+{
+    size_t values = p.width * p.height * p.channels, length = 16 * p.channels;
+    p.image = guarded_uniform(values, -1, 1);
+    p.stride = length + random_between(0, 3);
+    p.patches = guarded_matrix(p.count, length, p.stride, 1);
+    float *expected = guarded_copy(p.image, values);
+    for (size_t i = 0; i < p.count * length; i++) {
+        size_t at = under_window(&p, p.first + i / length, i % length);
+        if (at != SIZE_MAX)
+            expected[at] += p.patches[i / length * p.stride + i % length];
+    }
+    kernels->scatter_patches(&p);
+    for (size_t i = 0; i < values; i++)
+        ASSERT_CLOSE(p.image[i], expected[i]);
+
+    kernels->gather_patches(&p);
+    for (size_t i = 0; i < p.count * length; i++) {
+        size_t at = under_window(&p, p.first + i / length, i % length);
+        ASSERT_NEAR(p.patches[i / length * p.stride + i % length], at == SIZE_MAX ? 0 : p.image[at],
+                    0);
+    }
+    check_gaps(p.patches, p.count, length, p.stride);
+}
+
+Test(layout, patches_are_scattered_and_gathered_at_any_image_size)
+{
+    FOR_EACH_ISA (isa) {
+        for (size_t i = 0; i < 200; i++) {
+            pith_patches p = {.width = 2 + i % 7, .height = 2 + i % 6, .channels = 1 + i % 19};
+            size_t windows = p.width / 2 * (p.height / 2);
+            p.first = i % 5 ? 0 : random_between(0, windows - 1);
+            p.count = i % 5 ? windows : random_between(0, windows - p.first);
+            describe_case("%s, %zux%zux%zu", pith_isa_name(isa), p.width, p.height, p.channels);
+            check_patches(kernels_of(isa), p);
         }
     }
 }

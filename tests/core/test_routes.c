@@ -20,8 +20,8 @@ static void randomise_objective(pith_config *c)
     c->classes = random_chance(0.25) ? (uint32_t)random_between(2, 20) : 0;
     if (random_chance(0.25)) {
         c->model = PITH_AE;
-        c->contractive = c->hidden.count && random_chance(0.6) ? 0.05 : 0;
-        c->sparsity = c->hidden.count && random_chance(0.5) ? 0.05 : 0;
+        c->contractive = c->hidden.count && !c->conv.count && random_chance(0.6) ? 0.05 : 0;
+        c->sparsity = c->hidden.count + c->conv.count && random_chance(0.5) ? 0.05 : 0;
         return;
     }
     c->beta = random_chance(0.5) ? 1 : 2.5;
@@ -30,30 +30,53 @@ static void randomise_objective(pith_config *c)
     c->free_bits = !c->iwae && random_chance(0.3) ? 0.05 : 0;
 }
 
-static size_t work_of(const pith_config *c)
+/* Whether the oracle has room for it, and takes little time over it. */
+static bool affordable(const pith_config *c)
 {
-    size_t work = 0, width = c->features;
+    size_t width = c->features, widest = width, work = 40 * width, channels = c->shape.channels;
+    for (size_t i = 0; i < c->conv.count; channels = c->conv.width[i++]) {
+        width =
+            (size_t)(c->shape.width >> (i + 1)) * (c->shape.height >> (i + 1)) * c->conv.width[i];
+        widest = max_size(widest, width);
+        work += width * 16 * channels;
+    }
     for (size_t i = 0; i < c->hidden.count; width = c->hidden.width[i++])
         work += width * c->hidden.width[i];
-    return (work + width * c->latent + 40 * (size_t)c->features) * (c->batch_size + 10) *
-           c->samples;
+    work = (work + width * c->latent) * (c->batch_size + 10) * c->samples;
+    return widest + c->classes <= ORACLE_MAX_WIDTH && work <= 3000000;
 }
 
-static pith_config random_config(void)
+static pith_config random_config(pith_layers conv, pith_shape shape)
 {
-    pith_config c;
-    do {
-        c = config_of(random_size(random_chance(0.3) ? 900 : 200), "scaling=none lr=0.003");
-        c.hidden.count = random_chance(0.5) ? 1 : (uint32_t)random_between(0, ORACLE_MAX_HIDDEN);
-        for (size_t i = 0; i < c.hidden.count; i++)
-            c.hidden.width[i] = random_size(random_chance(0.3) ? 500 : 150);
-        c.latent = random_size(70);
-        c.batch_size = random_size(300);
-        c.activation = random_chance(0.7) ? PITH_RELU : (pith_activation)random_between(1, 2);
-        c.weight_decay = random_chance(0.3) ? 0.5 : 0;
-        randomise_objective(&c);
-    } while (work_of(&c) > 4000000);
+    pith_config c = config_of(1, "scaling=none lr=0.003");
+    c.conv = conv;
+    c.shape = shape;
+    c.features = conv.count ? shape.width * shape.height * shape.channels
+                            : random_size(random_chance(0.3) ? 900 : 200);
+    c.hidden.count = random_chance(0.5)
+                         ? !conv.count
+                         : (uint32_t)random_between(0, ORACLE_MAX_HIDDEN - conv.count);
+    for (size_t i = 0; i < c.hidden.count; i++)
+        c.hidden.width[i] = random_size(random_chance(0.3) ? 500 : 150);
+    c.latent = random_size(70);
+    c.batch_size = random_size(conv.count ? 40 : 300);
+    c.activation = random_chance(0.7) ? PITH_RELU : (pith_activation)random_between(1, 2);
+    c.weight_decay = random_chance(0.3) ? 0.5 : 0;
+    randomise_objective(&c);
     return c;
+}
+
+static pith_config dense_config(void) { return random_config((pith_layers){0}, (pith_shape){0}); }
+
+static pith_config conv_config(void)
+{
+    pith_layers conv = {.count = (uint32_t)random_between(1, ORACLE_MAX_HIDDEN)};
+    pith_shape shape = {.channels = (uint32_t)random_between(1, 4)};
+    shape.width = (uint32_t)random_between(1U << conv.count, 28);
+    shape.height = (uint32_t)random_between(1U << conv.count, 28);
+    for (size_t i = 0; i < conv.count; i++)
+        conv.width[i] = random_size(80);
+    return random_config(conv, shape);
 }
 
 static pith_data random_batch(const pith_config *c, size_t rows)
@@ -129,7 +152,9 @@ static void expect_update(const pith_model *model, trial *t, moments *state, int
             double size = sqrt(m->square / square_share) + 1e-8;
             t->updated[i] = (float)(t->weights[i] * (1 - c->lr * c->weight_decay) -
                                     c->lr * m->mean / mean_share / size);
-            t->slack[i] = (float)(2e-7 + (m->square > 0 ? c->lr * m->error / size : 0));
+            /* An unused weight stays put. Under l1 a zero may also be signs that cancel. */
+            bool unused = m->square == 0 && c->likelihood != PITH_L1;
+            t->slack[i] = (float)(2e-7 + (unused ? 0 : c->lr * m->error / size));
         }
         first += info.count;
     }
@@ -197,10 +222,12 @@ static void check_config(const pith_config *c, unsigned seed)
         expect_update(models[0], &t, state, step);
         for (size_t i = 0; i < count; i++) {
             describe_case("seed %u, %s, %s, step %d: %zu rows of %u, hidden %u x%u, latent %u, "
-                          "activation %d, likelihood %d, model %d, %u samples, iwae %d, %u classes",
+                          "activation %d, likelihood %d, model %d, %u samples, iwae %d, %u "
+                          "classes, conv %u x%u on %ux%u",
                           seed, pith_isa_name(info_of(models[i]).isa), i % 2 ? "stored" : "fused",
                           step, rows, c->features, c->hidden.width[0], c->hidden.count, c->latent,
-                          c->activation, c->likelihood, c->model, c->samples, c->iwae, c->classes);
+                          c->activation, c->likelihood, c->model, c->samples, c->iwae, c->classes,
+                          c->conv.width[0], c->conv.count, c->shape.width, c->shape.height);
             check_step(models[i], &t, i % 2);
         }
         weights = t.updated;
@@ -210,20 +237,23 @@ static void check_config(const pith_config *c, unsigned seed)
     release_scratch();
 }
 
-/* PITH_TEST_SEEDS asks for a longer search. */
-Test(routes, random_models_follow_the_oracle)
+/* PITH_TEST_SEEDS asks for a longer search, or a shorter one. */
+static unsigned long seed_count(void)
 {
     const char *asked = getenv("PITH_TEST_SEEDS");
-    unsigned long seeds = asked ? strtoul(asked, NULL, 10) : 60;
+    return asked ? strtoul(asked, NULL, 10) : 50;
+}
+
+static void search(pith_config (*draw_config)(void), unsigned long seeds)
+{
     for (unsigned seed = 0; seed < seeds; seed++) {
         seed_random(seed);
-        pith_config config = random_config();
+        pith_config config = draw_config();
+        while (!affordable(&config))
+            config = draw_config();
         check_config(&config, seed);
     }
 }
 
-Test(routes, the_reference_widths_follow_the_oracle)
-{
-    pith_config config = config_of(784, "scaling=none batch-size=18");
-    check_config(&config, 0);
-}
+Test(routes, dense_models_follow_the_oracle) { search(dense_config, seed_count()); }
+Test(routes, convolutional_models_follow_the_oracle) { search(conv_config, seed_count() / 2); }

@@ -6,7 +6,7 @@
 #include <float.h>
 #include <pthread.h>
 
-enum { FEATURES = 330, ROWS = 290 };
+enum { FEATURES = 332, ROWS = 290 };
 
 typedef struct outcome {
     pith_model *model;
@@ -61,6 +61,7 @@ Test(threads, every_objective_gives_the_same_bits_on_any_number)
     pith_destroy(model);
     for (size_t i = 0; objective_at(i); i++)
         check_same_bits(objective_at(i), ROWS);
+    check_same_bits("shape=2x83x2 conv=40", 100);
     check_same_bits("hidden=900 batch-size=1", 20);
     check_same_bits("hidden=600 batch-size=13", 40);
 }
