@@ -6,8 +6,8 @@ target_sources(pith_objects PRIVATE
   threads/cores.c threads/team.c
   plan/planner.c
   model/assemble.c model/bernoulli.c model/builder.c model/condition.c model/continuous.c
-  model/convolution.c model/corruption.c model/dense.c model/latent.c model/model.c
-  model/parameters.c model/pass.c model/penalty.c model/permutation.c model/reader.c
+  model/convolution.c model/corruption.c model/dense.c model/latent.c model/likelihood.c
+  model/model.c model/parameters.c model/pass.c model/penalty.c model/permutation.c model/reader.c
   model/scaling.c model/source.c
   infer/batches.c infer/evaluate.c infer/score.c infer/transform.c
   train/early_stopping.c train/fit.c train/history.c train/objective.c train/step.c

@@ -17,6 +17,9 @@ static inline __m256i first_lanes(size_t count)
                               _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
 }
 
+/* Keeps a value in a register; the compiler would rather load it again in each instruction. */
+#define VEC_HOLD(v) __asm__("" : "+v"(v))
+
 static inline vec vec_set(float x) { return _mm256_set1_ps(x); }
 static inline vec vec_load(const float *p) { return _mm256_loadu_ps(p); }
 static inline void vec_store(float *p, vec v) { _mm256_storeu_ps(p, v); }

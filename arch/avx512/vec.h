@@ -13,6 +13,9 @@ typedef __mmask16 vec_mask;
 
 static inline vec_mask first_lanes(size_t count) { return (vec_mask)((1U << count) - 1); }
 
+/* Keeps a value in a register; the compiler would rather load it again in each instruction. */
+#define VEC_HOLD(v) __asm__("" : "+v"(v))
+
 static inline vec vec_set(float x) { return _mm512_set1_ps(x); }
 static inline vec vec_load(const float *p) { return _mm512_loadu_ps(p); }
 static inline void vec_store(float *p, vec v) { _mm512_storeu_ps(p, v); }

@@ -29,6 +29,12 @@ typedef struct span {
     size_t first, count;
 } span;
 
+/* `part`, which counts from the start of `whole`, in the terms of `whole` itself. */
+static inline span within(span whole, span part)
+{
+    return (span){whole.first + part.first, part.count};
+}
+
 /* Part `index` of `total` items cut into `parts` as evenly as can be, longer parts first. */
 static inline span even_part(size_t total, size_t parts, size_t index)
 {

@@ -4,33 +4,44 @@
 
 #include <string.h>
 
-enum { SLAB_UNITS = 128, DENSE_ROWS = 256 };
+enum {
+    SLAB_UNITS = 128,
+    DENSE_ROWS = 256,
+    LEAD_UNITS = 4,
+    STREAMED_ROWS = 32, /* up to here Adam is most of the work, and the CPU foresees its reads */
+    CARRIED = 4096,     /* elements of x whose dot products are carried at once, to stay in L2 */
+    CARRIED_ROWS = 256  /* with more, a slab would be too thin */
+};
 
 typedef struct slab {
     span units, columns;
-    size_t offset, floats;
+    size_t panel, offset, floats;
 } slab;
 
 static slab slab_at(const pith_matrix *matrix, span units, size_t panel)
 {
     span columns = pith_panel(matrix->panels, panel);
-    return (slab){units, columns, matrix->depth * columns.first + units.first * columns.count,
+    return (slab){units, columns, panel,
+                  matrix->depth * columns.first + units.first * columns.count,
                   units.count * columns.count};
 }
 
-/* The slab that this thread most likely does next; empty after the last. */
-static slab slab_after(const pith_matrix *matrix, span units, size_t panel)
-{
-    if (panel + 1 < matrix->panels.count)
-        return slab_at(matrix, units, panel + 1);
-    size_t first = units.first + units.count;
-    return slab_at(matrix, (span){first, min_size(units.count, matrix->depth - first)}, 0);
-}
-
-size_t pith_backward_scratch(const pith_kernels *kernels, const pith_matrix *matrix)
+static size_t slab_floats(const pith_kernels *kernels, const pith_matrix *matrix)
 {
     size_t units = round_up(min_size(matrix->depth, SLAB_UNITS), kernels->lanes);
     return units * pith_panel(matrix->panels, 0).count;
+}
+
+static bool carries(const pith_backward *job)
+{
+    return job->dx && job->x.pattern.by_row && job->x.rows <= CARRIED_ROWS;
+}
+
+size_t pith_backward_scratch(const pith_kernels *kernels, const pith_matrix *matrix, size_t rows,
+                             bool fused)
+{
+    size_t carried = min_size(mul_sizes(rows, min_size(matrix->depth, SLAB_UNITS)), CARRIED);
+    return slab_floats(kernels, matrix) + (fused ? carried * kernels->lanes : 0);
 }
 
 /* Adds the slab's share to dx, through a transposed copy that stays in L1. */
@@ -50,7 +61,7 @@ static void transposed_slab(const pith_kernels *kernels, const pith_backward *jo
             .a_step = 1,
             .b = scratch,
             .b_stride = round_up(part.count, kernels->lanes),
-            .start = s.columns.first ? dx : NULL,
+            .start = s.panel > job->panels.first ? dx : NULL,
             .start_stride = job->x.stride,
             .c = dx,
             .c_stride = job->x.stride,
@@ -61,9 +72,21 @@ static void transposed_slab(const pith_kernels *kernels, const pith_backward *jo
     }
 }
 
+/* Has the product fetch what Adam will need: a few rows ahead of itself if it runs Adam row by row.
+ */
+static void fetch_ahead(const pith_backward *job, slab s, bool last_block, pith_product *p)
+{
+    size_t lead = job->x.pattern.by_row ? min_size(LEAD_UNITS, s.units.count) * s.columns.count : 0;
+    pith_trainable ahead = pith_trained_at(job->matrix, s.offset + lead);
+    p->upcoming[0] = last_block || job->dx ? ahead.weights : NULL;
+    p->upcoming[1] = last_block ? ahead.mean : NULL;
+    p->upcoming[2] = last_block ? ahead.square : NULL;
+    p->upcoming_count = min_size(s.floats, pith_matrix_floats(job->matrix) - s.offset - lead);
+}
+
 /* The slab's gradient x' . dy, summed over blocks of rows, and Adam. Where x has a pattern, dx
  * comes from the same pass. */
-static void gradient_slab(const pith_kernels *kernels, const pith_backward *job, slab s, slab next,
+static void gradient_slab(const pith_kernels *kernels, const pith_backward *job, slab s,
                           float *scratch)
 {
     const pith_matrix *matrix = job->matrix;
@@ -83,26 +106,27 @@ static void gradient_slab(const pith_kernels *kernels, const pith_backward *job,
         .trained = pith_trained_at(matrix, s.offset),
     };
     pith_product *p = &block.product;
+    if (carries(job)) {
+        block.carry = scratch + slab_floats(kernels, matrix);
+        block.carry_in = s.panel > job->panels.first;
+        block.carry_out = s.panel + 1 < job->panels.first + job->panels.count;
+    }
     const size_t deepest = sparse ? PITH_BLOCK : DENSE_ROWS, blocks = div_up(x->rows, deepest);
     for (size_t b = 0; b < blocks; b++) {
         size_t row = b * deepest, corner = row * x->stride + s.units.first;
         p->depth = min_size(deepest, x->rows - row);
         p->a = x->values + corner;
         p->b = job->dy + row * job->dy_stride + s.columns.first;
-        if (!stored) {
-            span share = even_part(next.floats, blocks, b);
-            pith_trainable ahead = pith_trained_at(matrix, next.offset + share.first);
-            p->upcoming[0] = ahead.weights;
-            p->upcoming[1] = ahead.mean;
-            p->upcoming[2] = ahead.square;
-            p->upcoming_count = share.count;
-        }
+        if (!stored && x->rows > STREAMED_ROWS)
+            fetch_ahead(job, s, b + 1 == blocks, p);
         if (sparse) {
             block.masks =
                 x->pattern.by_column + b * round_up(x->columns, PITH_BLOCK) + s.units.first;
             block.dots = job->dx ? job->dx + corner : NULL;
             block.step = !stored && b + 1 == blocks ? job->step : NULL;
             kernels->sparse_product(&block);
+            if (block.carry)
+                block.carry += p->rows * p->depth * kernels->lanes;
         } else {
             kernels->product(p);
         }
@@ -112,26 +136,22 @@ static void gradient_slab(const pith_kernels *kernels, const pith_backward *job,
         kernels->adam(job->step, block.trained, sums, s.floats);
 }
 
-static span slab_units(span units, size_t lanes, size_t index)
-{
-    span part = aligned_part(units.count, lanes, div_up(units.count, SLAB_UNITS), index);
-    return (span){units.first + part.first, part.count};
-}
-
 void pith_backpropagate(const pith_kernels *kernels, const pith_backward *job, span units,
                         float *scratch)
 {
-    const pith_matrix *matrix = job->matrix;
     const bool sparse = job->x.pattern.by_row;
-    for (size_t i = 0; i < div_up(units.count, SLAB_UNITS); i++) {
-        span part = slab_units(units, kernels->lanes, i);
+    const size_t lanes = kernels->lanes;
+    const size_t most = carries(job) ? min_size(CARRIED / job->x.rows, SLAB_UNITS) : SLAB_UNITS;
+    const size_t parts = div_up(units.count, most / lanes * lanes);
+    for (size_t i = 0; i < parts; i++) {
+        span part = within(units, aligned_part(units.count, lanes, parts, i));
         for (size_t row = 0; job->dx && sparse && row < job->x.rows; row++)
             memset(job->dx + row * job->x.stride + part.first, 0, part.count * sizeof(float));
-        for (size_t panel = 0; panel < matrix->panels.count; panel++) {
-            slab s = slab_at(matrix, part, panel);
+        for (size_t panel = 0; panel < job->panels.count; panel++) {
+            slab s = slab_at(job->matrix, part, job->panels.first + panel);
             if (job->dx && !sparse)
                 transposed_slab(kernels, job, s, scratch);
-            gradient_slab(kernels, job, s, slab_after(matrix, part, panel), scratch);
+            gradient_slab(kernels, job, s, scratch);
         }
     }
 }
@@ -139,6 +159,7 @@ void pith_backpropagate(const pith_kernels *kernels, const pith_backward *job, s
 void pith_multiply_transposed(const pith_kernels *kernels, const pith_backward *job, span units,
                               float *scratch)
 {
-    for (size_t panel = 0; panel < job->matrix->panels.count; panel++)
-        transposed_slab(kernels, job, slab_at(job->matrix, units, panel), scratch);
+    for (size_t panel = 0; panel < job->panels.count; panel++)
+        transposed_slab(kernels, job, slab_at(job->matrix, units, job->panels.first + panel),
+                        scratch);
 }

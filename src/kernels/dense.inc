@@ -3,6 +3,7 @@
 enum {
     TILE_COLUMNS = TILE_VECTORS * LANES,
     ACCUMULATORS = TILE_ROWS * TILE_VECTORS,
+    SHALLOW = 8,  /* up to this depth, writing c is most of the work, and is done nearly in order */
     MOST_ROWS = 8 /* more would run out of registers for addresses */
 };
 
@@ -39,7 +40,7 @@ SPECIALISED void dense_tile(const pith_product *p, size_t row, size_t column, si
         vec line[TILE_VECTORS];
         UNROLL
         for (size_t v = 0; v < vectors; v++)
-            line[v] = vec_load(b + v * LANES);
+            line[v] = vec_get_once(b + v * LANES, LANES);
         UNROLL
         for (size_t r = 0; r < height; r++) {
             UNROLL
@@ -60,12 +61,13 @@ SPECIALISED void dense_tile(const pith_product *p, size_t row, size_t column, si
     }
 }
 
-/* All rows of one strip of columns, in tiles of nearly equal height. */
-SPECIALISED void dense_strip(const pith_product *p, size_t column, fetcher *ahead, size_t vectors)
+/* Some rows of one strip of columns, in tiles of nearly equal height. */
+SPECIALISED void dense_strip(const pith_product *p, span rows, size_t column, fetcher *ahead,
+                             size_t vectors)
 {
-    size_t tiles = div_up(p->rows, TALLEST(vectors));
-    size_t shorter = p->rows / tiles, taller = p->rows % tiles;
-    for (size_t tile = 0, row = 0; tile < tiles; tile++) {
+    size_t tiles = div_up(rows.count, TALLEST(vectors));
+    size_t shorter = rows.count / tiles, taller = rows.count % tiles;
+    for (size_t tile = 0, row = rows.first; tile < tiles; tile++) {
         size_t height = shorter + (tile < taller);
         fetch_some(ahead);
 #define TILE(constant) dense_tile(p, row, column, constant, vectors)
@@ -77,15 +79,18 @@ SPECIALISED void dense_strip(const pith_product *p, size_t column, fetcher *ahea
 
 static void dense_product(const pith_product *p)
 {
-    if (p->rows == 0)
-        return;
-    size_t vectors = div_up(p->columns, LANES), strips = div_up(vectors, TILE_VECTORS);
+    const size_t vectors = div_up(p->columns, LANES), strips = div_up(vectors, TILE_VECTORS);
+    const size_t band = strips > 1 && p->depth <= SHALLOW ? TILE_ROWS : p->rows;
     fetcher ahead = plan_fetch(p, strips * div_up(p->rows, MOST_ROWS));
-    for (size_t strip = 0; strip < strips; strip++) {
-        span part = even_part(vectors, strips, strip);
-#define STRIP(constant) dense_strip(p, part.first *LANES, &ahead, constant)
-        WITH_CONSTANT(part.count, TILE_VECTORS, STRIP)
+    for (size_t row = 0; row < p->rows; row += band) {
+        const span rows = {row, min_size(band, p->rows - row)};
+        for (size_t strip = 0; strip < strips; strip++) {
+            const span part = even_part(vectors, strips, strip);
+            const size_t column = part.first * LANES;
+#define STRIP(constant) dense_strip(p, rows, column, &ahead, constant)
+            WITH_CONSTANT(part.count, TILE_VECTORS, STRIP)
 #undef STRIP
+        }
     }
 }
 

@@ -34,11 +34,19 @@
         break;                                                                                     \
     }
 
-enum { LINE_FLOATS = 16 }; /* in a cache line */
-
 static inline vec vec_get(const float *p, size_t left)
 {
     return left >= LANES ? vec_load(p) : vec_load_part(p, left);
+}
+
+/* For a value that several instructions use. */
+static inline vec vec_get_once(const float *p, size_t left)
+{
+    vec v = vec_get(p, left);
+#ifdef VEC_HOLD
+    VEC_HOLD(v);
+#endif
+    return v;
 }
 
 static inline void vec_put(float *p, vec v, size_t left)
@@ -78,15 +86,15 @@ typedef struct fetcher {
 static inline fetcher plan_fetch(const pith_product *p, size_t turns)
 {
     size_t each = p->upcoming_count ? div_up(p->upcoming_count, max_size(turns, 1)) : 0;
-    return (fetcher){p->upcoming, 0, p->upcoming_count, round_up(each, LINE_FLOATS)};
+    return (fetcher){p->upcoming, 0, p->upcoming_count, round_up(each, PITH_LINE)};
 }
 
 static inline void fetch_some(fetcher *f)
 {
     size_t end = min_size(f->done + f->each, f->count);
     for (size_t i = 0; i < 3 && f->arrays[i]; i++) {
-        for (size_t at = f->done; at < end; at += LINE_FLOATS)
-            __builtin_prefetch(f->arrays[i] + at, 0, 2);
+        for (size_t at = f->done; at < end; at += PITH_LINE)
+            __builtin_prefetch(f->arrays[i] + at);
     }
     f->done = end;
 }

@@ -10,8 +10,9 @@ enum {
 pith_panels pith_cut_panels(const pith_kernels *kernels, size_t width)
 {
     size_t vectors = div_up(width, kernels->lanes);
+    size_t count = div_up(vectors, kernels->panel_vectors);
     return (pith_panels){vectors * kernels->lanes, kernels->lanes,
-                         div_up(vectors, kernels->panel_vectors)};
+                         count > 1 ? round_up(count, 2) : 1};
 }
 
 size_t pith_pattern_masks(size_t rows, size_t columns)

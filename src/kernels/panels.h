@@ -7,16 +7,33 @@
 #include "base/sizes.h"
 #include "kernels/table.h"
 
-/* Columns, padded to whole vectors and cut into panels of nearly equal width. */
+/* Columns, padded to whole vectors and cut into panels of nearly equal width. Several panels form
+ * two halves, and a thread stays on one half through all of a layer's products, so that the weights
+ * never travel between the caches of distant cores. */
 typedef struct pith_panels {
     size_t padded, lanes, count;
 } pith_panels;
 
 pith_panels pith_cut_panels(const pith_kernels *kernels, size_t width);
 
+static inline size_t pith_halves(pith_panels panels) { return panels.count > 1 ? 2 : 1; }
+
+/* The panels of a half, and its columns. */
+static inline span pith_half_panels(pith_panels panels, size_t half)
+{
+    return even_part(panels.count, pith_halves(panels), half);
+}
+
+static inline span pith_half(pith_panels panels, size_t half)
+{
+    return aligned_part(panels.padded, panels.lanes, pith_halves(panels), half);
+}
+
 static inline span pith_panel(pith_panels panels, size_t index)
 {
-    return aligned_part(panels.padded, panels.lanes, panels.count, index);
+    size_t each = pith_half_panels(panels, 0).count;
+    span half = pith_half(panels, index / each);
+    return within(half, aligned_part(half.count, panels.lanes, each, index % each));
 }
 
 /* A [depth][width] matrix. The panel of `columns` is a row-major [depth][columns.count] at offset
@@ -74,11 +91,13 @@ typedef struct pith_forward {
 
 void pith_multiply(const pith_kernels *kernels, const pith_forward *job, span rows, size_t panel);
 
-/* The gradients of y = x . matrix. The matrix's is added to matrix->gradient, or else goes into
- * Adam. dx, shaped like x, gets dy . matrix' from the weights as they were; where x has a pattern,
- * only at its non-zeros, with 0 elsewhere. */
+/* The gradients of y = x . matrix, for some of its panels. The matrix's is added to
+ * matrix->gradient, or else goes into Adam. dx, shaped like x, gets those panels' part of
+ * dy . matrix' from the weights as they were; where x has a pattern, only at its non-zeros, with 0
+ * elsewhere. */
 typedef struct pith_backward {
     const pith_matrix *matrix;
+    span panels;
     pith_operand x;
     const float *dy; /* [x.rows][padded width], with zeros in the padding */
     size_t dy_stride;
@@ -86,8 +105,10 @@ typedef struct pith_backward {
     const pith_adam_step *step;
 } pith_backward;
 
-/* Floats of scratch for one thread in the two functions below. */
-size_t pith_backward_scratch(const pith_kernels *kernels, const pith_matrix *matrix);
+/* Floats of scratch for one thread in the two functions below, on up to `rows` rows; `fused` if x
+ * may have a pattern while dx is wanted. */
+size_t pith_backward_scratch(const pith_kernels *kernels, const pith_matrix *matrix, size_t rows,
+                             bool fused);
 
 /* `units` are rows of the matrix, and so columns of x. */
 void pith_backpropagate(const pith_kernels *kernels, const pith_backward *job, span units,

@@ -30,10 +30,16 @@ SPECIALISED void gather_rows(const pith_product *p, const float *a, const float 
     }
 }
 
-/* The same, and each of those rows' dot products with `weights` is added to `dots`. */
+/* Where one strip's dot products start and end: a cursor each, NULL for zeros and for `dots`. */
+typedef struct carrying {
+    const float *from;
+    float *to;
+} carrying;
+
+/* The same, and each of those rows' dot products with `weights` is added to `dots`, or carried. */
 SPECIALISED void gather_rows_and_dots(const pith_product *p, const float *a, const float *b,
-                                      uint64_t mask, const float *weights, float *dots, vec *sums,
-                                      size_t vectors)
+                                      uint64_t mask, const float *weights, float *dots,
+                                      carrying *carry, vec *sums, size_t vectors)
 {
     vec held[FUSED_VECTORS];
     UNROLL
@@ -44,18 +50,28 @@ SPECIALISED void gather_rows_and_dots(const pith_product *p, const float *a, con
         const float *line = opaque(b + k * p->b_stride);
         float factor = a[k * p->a_step];
         vec dot = vec_set(0);
+        if (carry->from) {
+            dot = vec_load(carry->from);
+            carry->from += LANES;
+        }
         UNROLL
         for (size_t v = 0; v < vectors; v++) {
-            vec x = vec_load(line + v * LANES);
+            vec x = vec_get_once(line + v * LANES, LANES);
             sums[v] = vec_fma_by(x, factor, sums[v]);
-            dot = v ? vec_fma(x, held[v], dot) : vec_mul(x, held[v]);
+            dot = vec_fma(x, held[v], dot);
         }
-        dots[k * p->a_step] += vec_sum(dot);
+        if (carry->to) {
+            vec_store(carry->to, dot);
+            carry->to += LANES;
+        } else {
+            dots[k * p->a_step] += vec_sum(dot);
+        }
     }
 }
 
+/* `carry` is NULL for a product without dots. */
 SPECIALISED void sparse_strip(const pith_sparse_product *job, size_t column, fetcher *ahead,
-                              bool with_dots, size_t vectors)
+                              carrying *carry, size_t vectors)
 {
     /* Copies, which no store can alias. */
     const pith_product p = job->product;
@@ -71,9 +87,9 @@ SPECIALISED void sparse_strip(const pith_sparse_product *job, size_t column, fet
 
         const float *a = p.a + row * p.a_stride;
         size_t at = row * p.c_stride + column;
-        if (with_dots)
+        if (carry)
             gather_rows_and_dots(&p, a, p.b + column, job->masks[row], trained.weights + at,
-                                 job->dots + row * p.a_stride, sums, vectors);
+                                 job->dots + row * p.a_stride, carry, sums, vectors);
         else
             gather_rows(&p, a, p.b + column, job->masks[row], sums, vectors);
 
@@ -90,21 +106,29 @@ SPECIALISED void sparse_strip(const pith_sparse_product *job, size_t column, fet
     }
 }
 
-static void sparse_product(const pith_sparse_product *job)
+static void fused_product(const pith_sparse_product *job)
 {
-    size_t vectors = job->product.columns / LANES;
-    size_t strips = job->dots ? div_up(vectors, FUSED_VECTORS) : 1;
+    const size_t vectors = job->product.columns / LANES, strips = div_up(vectors, FUSED_VECTORS);
     fetcher ahead = plan_fetch(&job->product, strips * job->product.rows);
     for (size_t strip = 0; strip < strips; strip++) {
-        span part = even_part(vectors, strips, strip);
-#define STRIP(constant) sparse_strip(job, part.first *LANES, &ahead, false, constant)
-#define FUSED_STRIP(constant) sparse_strip(job, part.first *LANES, &ahead, true, constant)
-        if (job->dots) {
-            WITH_CONSTANT(part.count, FUSED_VECTORS, FUSED_STRIP)
-        } else {
-            WITH_CONSTANT(part.count, PANEL_VECTORS, STRIP)
-        }
+        const span part = even_part(vectors, strips, strip);
+        const size_t column = part.first * LANES;
+        carrying carry = {strip > 0 || job->carry_in ? job->carry : NULL,
+                          strip + 1 < strips || job->carry_out ? job->carry : NULL};
+#define STRIP(constant) sparse_strip(job, column, &ahead, &carry, constant)
+        WITH_CONSTANT(part.count, FUSED_VECTORS, STRIP)
 #undef STRIP
-#undef FUSED_STRIP
     }
+}
+
+static void sparse_product(const pith_sparse_product *job)
+{
+    if (job->dots) {
+        fused_product(job);
+        return;
+    }
+    fetcher ahead = plan_fetch(&job->product, job->product.rows);
+#define STRIP(constant) sparse_strip(job, 0, &ahead, NULL, constant)
+    WITH_CONSTANT(job->product.columns / LANES, PANEL_VECTORS, STRIP)
+#undef STRIP
 }

@@ -6,6 +6,7 @@
 #include "kernels/embedding.h"
 #include "pith/kernels.h"
 
+#define PITH_LINE 16  /* floats in a cache line */
 #define PITH_BLOCK 64 /* the depth that one mask of non-zeros covers */
 
 /* Up to here the variance is exp(log-variance). Above, it goes on along its tangent and draws keep
@@ -56,6 +57,11 @@ typedef struct pith_sparse_product {
      *   dots[r * a_stride + k * a_step] += dot(row r of trained.weights, row k of b),
      * from the weights before Adam: a layer's input gradient, from the same loads of b. */
     float *dots;
+    /* Adding up a vector's lanes is slow, so a run of panels under the same masks can do it once.
+     * `carry` then has room for a vector per element of a. With carry_in, the dot products go on
+     * from it; with carry_out, they go to it instead of `dots`. */
+    float *carry;
+    bool carry_in, carry_out;
 } pith_sparse_product;
 
 #define PITH_WINDOW                                                                                \
@@ -116,6 +122,10 @@ struct pith_kernels {
 
     void (*product)(const pith_product *product);
     void (*sparse_product)(const pith_sparse_product *product);
+
+    /* The same by dot products, for a few rows: a_step is 1, and b is [columns][depth], unpadded.
+     */
+    void (*dot_product)(const pith_product *product);
 
     /* to[c][r] = from[r][c], or for `pack`, to[r][c] = from[r][c]. Both fill each row of `to` with
      * zeros to the end of its last vector. */

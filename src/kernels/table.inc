@@ -14,6 +14,7 @@
 
 #include "kernels/adam.inc"
 #include "kernels/dense.inc"
+#include "kernels/dots.inc"
 #include "kernels/elementwise.inc"
 #include "kernels/embedding.inc"
 #include "kernels/latent.inc"
@@ -30,6 +31,7 @@ const pith_kernels TABLE = {
     .break_even = BREAK_EVEN,
     .product = dense_product,
     .sparse_product = sparse_product,
+    .dot_product = dot_product,
     .transpose = transpose,
     .pack = pack,
     .find_nonzeros = find_nonzeros,

@@ -20,7 +20,7 @@ static void size_passes(pith_builder *b)
     }
     g->picked = pith_keep(b, "pass", "picked", g->most_rows, sizeof *g->picked);
     g->labels = pith_keep(b, "pass", "labels", g->most_rows, sizeof *g->labels);
-    g->row_loss = pith_keep(b, "pass", "row_loss", g->most_draw_rows, sizeof(float));
+    g->row_loss = pith_keep(b, "pass", "row_loss", 2 * g->most_draw_rows, sizeof(float));
     g->log_ratio = pith_keep(b, "pass", "log_ratio", g->most_draw_rows, sizeof(float));
     g->kl = pith_keep(b, "pass", "kl", mul_sizes(g->most_rows, c->latent), sizeof(float));
     g->row_weight = pith_keep(b, "pass", "row_weight", g->most_draw_rows, sizeof(float));

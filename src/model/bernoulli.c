@@ -1,46 +1,36 @@
 /* The Bernoulli likelihood. One pass gives the loss and turns the logits into their gradient. */
+#include "model/likelihood.h"
 #include "model/nodes.h"
 
-static void score_rows(void *context, pith_pass *pass, span rows, unsigned worker)
+static float cost(void *context, const pith_pass *pass, span columns, float *logits,
+                  const float *targets, float *costs)
 {
-    (void)context, (void)worker;
-    const pith_graph *g = pass->graph;
-    const size_t width = g->target.width;
-    const float weight = pass->config->iwae ? 1 : 1 / (float)pass->draws;
-    for (size_t row = rows.first; row < rows.first + rows.count; row++) {
-        float *costs = pass->costs ? pass->costs + row * width : NULL;
-        for (size_t at = row; at < pass->rows * pass->draws; at += pass->rows) {
-            float *logits = pith_values_at(&g->output, at);
-            g->row_loss[at] =
-                pass->kernels->bernoulli_loss(logits, pith_values_at(&g->target, row), weight,
-                                              pass->training ? logits : NULL, costs, width);
-        }
-    }
+    (void)context;
+    float weight = pass->config->iwae ? 1 : 1 / (float)pass->draws;
+    return pass->kernels->bernoulli_loss(logits, targets, weight, pass->training ? logits : NULL,
+                                         costs, columns.count);
 }
 
 static void forward(pith_node *node, pith_pass *pass)
 {
-    size_t cost = mul_sizes(pass->graph->target.width * PITH_COST_EXP, pass->draws);
-    pith_share_out(pass, pass->rows, 1, cost, score_rows, node);
+    pith_score_output(pass, PITH_COST_EXP, cost, node);
 }
 
-static void weigh_rows(void *context, pith_pass *pass, span rows, unsigned worker)
+static void weigh_columns(void *context, pith_pass *pass, span columns, unsigned worker)
 {
     (void)context, (void)worker;
     const pith_graph *g = pass->graph;
-    for (size_t row = rows.first; row < rows.first + rows.count; row++) {
-        for (size_t at = row; at < pass->rows * pass->draws; at += pass->rows) {
-            float *gradient = pith_gradient_at(&g->output, at);
-            pass->kernels->scale(gradient, g->row_weight[at], gradient, g->output.width);
-        }
+    for (size_t at = 0; at < pass->rows * pass->draws; at++) {
+        float *gradient = pith_gradient_at(&g->output, at) + columns.first;
+        pass->kernels->scale(gradient, g->row_weight[at], gradient, columns.count);
     }
 }
 
 /* Importance weights are known only when every draw's loss is. */
 static void backward(pith_node *node, pith_pass *pass)
 {
-    size_t cost = mul_sizes(pass->graph->target.width * PITH_COST_COPY, pass->draws);
-    pith_share_out(pass, pass->rows, 1, cost, weigh_rows, node);
+    pith_share_out(pass, pass->graph->output.width, PITH_LINE,
+                   pass->rows * pass->draws * PITH_COST_COPY, weigh_columns, node);
 }
 
 void pith_add_bernoulli(pith_builder *b)

@@ -67,9 +67,8 @@ size_t pith_capacity(const pith_builder *b, const pith_tensor *tensor)
 
 size_t pith_row_stride(size_t width)
 {
-    const size_t line = PITH_ALIGNMENT / sizeof(float);
-    size_t lines = div_up(width, line);
-    return mul_sizes(lines > 4 ? lines | 1 : lines, line);
+    size_t lines = div_up(width, PITH_LINE);
+    return mul_sizes(lines > 4 ? lines | 1 : lines, PITH_LINE);
 }
 
 pith_tensor pith_new_tensor(pith_builder *b, const char *owner, pith_tensor like, bool in_place)

@@ -1,4 +1,5 @@
 /* The Gaussian and Laplace likelihoods, with a scale per feature, one for all, or a fixed one. */
+#include "model/likelihood.h"
 #include "model/nodes.h"
 
 #include <math.h>
@@ -35,24 +36,17 @@ static void set_scales(const continuous *self, const pith_pass *pass)
     }
 }
 
-static void score_rows(void *context, pith_pass *pass, span rows, unsigned worker)
+static float cost(void *context, const pith_pass *pass, span columns, float *outputs,
+                  const float *targets, float *costs)
 {
-    (void)worker;
-    const pith_graph *g = pass->graph;
-    const pith_residual residual = residual_of(context, pass, (span){0, g->target.width});
-    for (size_t row = rows.first; row < rows.first + rows.count; row++) {
-        float *costs = pass->costs ? pass->costs + row * residual.count : NULL;
-        for (size_t at = row; at < pass->rows * pass->draws; at += pass->rows)
-            g->row_loss[at] = pass->kernels->residual_loss(
-                &residual, pith_values_at(&g->output, at), pith_values_at(&g->target, row), costs);
-    }
+    const pith_residual residual = residual_of(context, pass, columns);
+    return pass->kernels->residual_loss(&residual, outputs, targets, costs);
 }
 
 static void forward(pith_node *node, pith_pass *pass)
 {
     set_scales((continuous *)node, pass);
-    size_t cost = mul_sizes(pass->graph->target.width * PITH_COST_COPY, pass->draws);
-    pith_share_out(pass, pass->rows, 1, cost, score_rows, node);
+    pith_score_output(pass, PITH_COST_COPY, cost, node);
 }
 
 /* By features, so that each scale's gradient is summed in one order. */
@@ -74,7 +68,7 @@ static void backward(pith_node *node, pith_pass *pass)
     const continuous *self = (continuous *)node;
     const pith_matrix *parameter = &pass->graph->log_variance;
     const size_t features = pass->graph->target.width;
-    pith_share_out(pass, features, PITH_BLOCK, pass->rows * pass->draws * PITH_COST_COPY,
+    pith_share_out(pass, features, PITH_LINE, pass->rows * pass->draws * PITH_COST_COPY,
                    differentiate, node);
     for (size_t i = 0; parameter->width && i < features; i++) {
         size_t scale = parameter->width > 1 ? i : 0;

@@ -132,6 +132,7 @@ static void forward_tile(const tile *t)
     }
     gather(t, c->fine.values);
     const pith_backward job = {.matrix = &c->weights,
+                               .panels = {0, c->weights.panels.count},
                                .x = {.rows = t->pixels.count, .stride = channels},
                                .dy = t->patches,
                                .dy_stride = c->patch_stride,
@@ -148,6 +149,7 @@ static void backward_tile(const tile *t, float *sums)
     gather(t, c->transposed ? c->fine.gradient : c->fine.values);
     const pith_backward job = {
         .matrix = &weights,
+        .panels = {0, weights.panels.count},
         .x = load_coarse(t, c->transposed ? c->coarse.values : c->coarse.gradient),
         .dy = t->patches,
         .dy_stride = c->patch_stride,
@@ -296,8 +298,9 @@ static void add_workspace(pith_builder *b, const char *name, convolution *c)
     const unsigned both = PITH_FORWARD | PITH_BACKWARD;
     const size_t channels = c->weights.depth;
     c->patch_stride = pith_row_stride(c->weights.width);
-    c->work_floats = add_sizes(mul_sizes(TILE, 2 * channels + c->patch_stride),
-                               pith_row_stride(pith_backward_scratch(b->kernels, &c->weights)));
+    c->work_floats = add_sizes(
+        mul_sizes(TILE, 2 * channels + c->patch_stride),
+        pith_row_stride(pith_backward_scratch(b->kernels, &c->weights, TILE, c->transposed)));
     c->sum_floats = pith_row_stride(add_sizes(mul_sizes(channels, c->patch_stride), c->line));
     c->work = pith_borrow(b, name, "tiles", c->work_floats, b->threads * sizeof(float), both);
     c->masks = pith_borrow(b, name, "masks", 2 * pith_pattern_masks(TILE, channels),

@@ -5,10 +5,9 @@
 #include <string.h>
 
 enum {
-    LINE = PITH_ALIGNMENT / sizeof(float), /* threads share no cache line of a gradient */
-    BAND_ROWS = 128,                       /* a band's part of a panel stays in L2 */
-    ADAM_COST = 64,                        /* of one weight, in multiply-adds */
-    FETCH_COST = 12                        /* of reading one */
+    BAND_ROWS = 128, /* a band's part of a panel stays in L2 */
+    ADAM_COST = 64,  /* of one weight, in multiply-adds */
+    FETCH_COST = 12  /* of reading one */
 };
 
 typedef struct dense {
@@ -18,6 +17,7 @@ typedef struct dense {
     pith_pattern pattern; /* room for it, if the input can have zeros that may be skipped */
     float *scratch;       /* [threads][scratch_floats] */
     size_t scratch_floats;
+    float *second_gradient; /* the second half's part of the input's gradient */
 
     pith_operand x; /* of this pass */
     size_t bands;
@@ -52,7 +52,7 @@ static void choose_products(dense *self, pith_pass *pass)
         x->pattern.by_row = NULL;
 }
 
-/* A tile is one band of rows by one panel. */
+/* A tile is one band of rows by one panel. They are counted by half, then band, then panel. */
 static void multiply_tiles(void *context, pith_pass *pass, span tiles, unsigned worker)
 {
     (void)worker;
@@ -63,10 +63,13 @@ static void multiply_tiles(void *context, pith_pass *pass, span tiles, unsigned 
                               self->output.activation,
                               self->output.values,
                               self->output.stride};
-    size_t panels = self->weights.panels.count;
-    for (size_t tile = tiles.first; tile < tiles.first + tiles.count; tile++)
-        pith_multiply(pass->kernels, &job, even_part(self->x.rows, self->bands, tile / panels),
-                      tile % panels);
+    const pith_panels panels = self->weights.panels;
+    const size_t across = pith_half_panels(panels, 0).count;
+    for (size_t tile = tiles.first; tile < tiles.first + tiles.count; tile++) {
+        size_t half = tile / across / self->bands, band = tile / across % self->bands;
+        pith_multiply(pass->kernels, &job, even_part(self->x.rows, self->bands, band),
+                      half * across + tile % across);
+    }
 }
 
 static void forward(pith_node *node, pith_pass *pass)
@@ -82,31 +85,41 @@ static void forward(pith_node *node, pith_pass *pass)
     pith_share_out(pass, self->bands * panels, 1, cost, multiply_tiles, self);
 }
 
-/* Turns the gradient by the input's values into that by their pre-activations. */
-static void finish_input_gradient(const dense *self, const pith_pass *pass, span units)
+/* Completes the gradient by the input's values, and turns it into that by their pre-activations. */
+static void finish_input_gradient(void *context, pith_pass *pass, span units, unsigned worker)
 {
+    (void)worker;
+    const dense *self = context;
     const pith_tensor *in = &self->input;
-    bool chained = self->x.pattern.by_row || in->activation == PITH_LINEAR;
-    size_t end = units.first + units.count, padding = round_up(end, pass->kernels->lanes) - end;
-    for (size_t row = 0; row < self->x.rows && (!chained || padding); row++) {
-        float *gradient = pith_gradient_at(in, row);
+    const pith_kernels *k = pass->kernels;
+    const bool chained = self->x.pattern.by_row || in->activation == PITH_LINEAR;
+    const size_t padding = round_up(units.count, k->lanes) - units.count;
+    for (size_t row = 0; row < self->x.rows; row++) {
+        size_t at = row * in->stride + units.first;
+        if (self->second_gradient)
+            k->add_scaled(self->second_gradient + at, 1, in->gradient + at, units.count);
         if (!chained)
-            pass->kernels->chain(in->activation, pith_values_at(in, row) + units.first,
-                                 gradient + units.first, units.count);
-        memset(gradient + end, 0, padding * sizeof *gradient);
+            k->chain(in->activation, in->values + at, in->gradient + at, units.count);
+        if (padding)
+            memset(in->gradient + at + units.count, 0, padding * sizeof(float));
     }
 }
 
-static void backpropagate(void *context, pith_pass *pass, span units, unsigned worker)
+static void backpropagate_half(void *context, pith_pass *pass, size_t half, span units,
+                               unsigned worker)
 {
-    const dense *self = context;
+    dense *self = context;
     float *scratch = self->scratch + worker * self->scratch_floats;
-    pith_backward job = {&self->weights,        self->x,
-                         self->output.gradient, self->output.stride,
-                         self->input.gradient,  pass->adam};
+    pith_backward job = {.matrix = &self->weights,
+                         .panels = pith_half_panels(self->weights.panels, half),
+                         .x = self->x,
+                         .dy = self->output.gradient,
+                         .dy_stride = self->output.stride,
+                         .dx = half ? self->second_gradient : self->input.gradient,
+                         .step = pass->adam};
     pith_backpropagate(pass->kernels, &job, units, scratch);
-    if (job.dx)
-        finish_input_gradient(self, pass, units);
+    if (job.dx && !self->second_gradient)
+        finish_input_gradient(self, pass, units, worker);
     /* The bias is a matrix whose input is all ones. The last share is never the largest. */
     if (units.first + units.count == self->weights.depth) {
         static const float one = 1;
@@ -120,8 +133,13 @@ static void backpropagate(void *context, pith_pass *pass, span units, unsigned w
 static void backward(pith_node *node, pith_pass *pass)
 {
     dense *self = (dense *)node;
-    size_t cost = mul_sizes(self->weights.panels.padded, self->x.rows + ADAM_COST);
-    pith_share_out(pass, self->weights.depth, LINE, cost, backpropagate, self);
+    const pith_matrix *w = &self->weights;
+    size_t cost = mul_sizes(pith_half(w->panels, 0).count, 2 * self->x.rows + ADAM_COST);
+    pith_share_halves(pass, pith_halves(w->panels), w->depth, PITH_LINE, cost, backpropagate_half,
+                      self);
+    if (self->second_gradient)
+        pith_share_out(pass, w->depth, PITH_LINE, self->x.rows * PITH_COST_COPY,
+                       finish_input_gradient, self);
 }
 
 static void name_parameters(pith_builder *b, const char *name, const dense *self, span units)
@@ -161,7 +179,13 @@ pith_tensor pith_add_dense(pith_builder *b, const pith_layer *layer, pith_tensor
             self.pattern.by_column = pith_borrow(b, name, "column_masks", masks, sizeof(uint64_t),
                                                  PITH_FORWARD | PITH_BACKWARD);
     }
-    self.scratch_floats = round_up(pith_backward_scratch(b->kernels, &self.weights), LINE);
+    const size_t rows = pith_capacity(b, &input);
+    if (!input.from_data && pith_halves(self.weights.panels) > 1)
+        self.second_gradient = pith_borrow(b, name, "half_gradient", mul_sizes(rows, input.stride),
+                                           sizeof(float), PITH_BACKWARD);
+    const bool fused = input.activation == PITH_RELU;
+    self.scratch_floats =
+        round_up(pith_backward_scratch(b->kernels, &self.weights, rows, fused), PITH_LINE);
     self.scratch = pith_borrow(b, name, "scratch", b->threads * self.scratch_floats, sizeof(float),
                                PITH_BACKWARD);
 

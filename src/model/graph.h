@@ -68,7 +68,7 @@ typedef struct pith_graph {
     size_t *picked;  /* [rows] stored rows of the data */
     int32_t *labels; /* [rows] */
     /* What the forward pass leaves: */
-    float *row_loss;  /* [draws][rows] reconstruction */
+    float *row_loss;  /* [draws][rows] reconstruction, then as much scratch */
     float *log_ratio; /* [draws][rows] log q(z) - log p(z); zeros in an AE */
     float *kl;        /* [rows][latent]; zeros in an AE */
     /* What the objective hands to the backward pass: */
@@ -135,6 +135,14 @@ typedef void (*pith_share_fn)(void *context, pith_pass *pass, span share, unsign
  * cuts. */
 void pith_share_out(pith_pass *pass, size_t count, size_t unit, size_t cost, pith_share_fn work,
                     void *context);
+
+typedef void (*pith_half_fn)(void *context, pith_pass *pass, size_t half, span share,
+                             unsigned worker);
+
+/* The same for each of one or two halves of a layer's columns. The first half goes to the first
+ * threads, and the second to the rest. */
+void pith_share_halves(pith_pass *pass, size_t halves, size_t count, size_t unit, size_t cost,
+                       pith_half_fn work, void *context);
 
 /* What one element of a simple vector loop, and of one with an exponential, costs. */
 enum { PITH_COST_COPY = 8, PITH_COST_EXP = 48 };

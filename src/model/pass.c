@@ -11,29 +11,46 @@ enum {
 
 typedef struct sharing {
     pith_pass *pass;
-    size_t count, unit, shares;
-    pith_share_fn work;
+    size_t count, unit, shares; /* in each half */
+    pith_share_fn work;         /* or else: */
+    pith_half_fn work_on_half;
     void *context;
 } sharing;
 
 static void run_share(void *context, size_t task, unsigned worker)
 {
     const sharing *s = context;
-    s->work(s->context, s->pass, aligned_part(s->count, s->unit, s->shares, task), worker);
+    span share = aligned_part(s->count, s->unit, s->shares, task % s->shares);
+    if (s->work)
+        s->work(s->context, s->pass, share, worker);
+    else
+        s->work_on_half(s->context, s->pass, task / s->shares, share, worker);
+}
+
+static void share(sharing s, size_t halves, size_t cost)
+{
+    size_t threads = s.pass->team->present, total = mul_sizes(s.count * halves, cost);
+    size_t each = max_size(min_size(total / threads / AMPLE_SHARE, SHARES_PER_THREAD), 1);
+    size_t tasks = threads > 1 ? min_size(threads * each, total / LEAST_SHARE) : 0;
+    s.shares = max_size(min_size(div_up(tasks, halves), div_up(s.count, s.unit)), 1);
+    if (tasks > 1) {
+        pith_team_for(s.pass->team, s.shares * halves, run_share, &s);
+        return;
+    }
+    for (size_t half = 0; half < halves; half++)
+        run_share(&s, half, 0);
 }
 
 void pith_share_out(pith_pass *pass, size_t count, size_t unit, size_t cost, pith_share_fn work,
                     void *context)
 {
-    size_t threads = pass->team->present, total = mul_sizes(count, cost);
-    size_t each = max_size(min_size(total / threads / AMPLE_SHARE, SHARES_PER_THREAD), 1);
-    size_t shares = min_size(min_size(threads * each, total / LEAST_SHARE), div_up(count, unit));
-    if (threads == 1 || shares <= 1) {
-        work(context, pass, (span){0, count}, 0);
-        return;
-    }
-    sharing s = {pass, count, unit, shares, work, context};
-    pith_team_for(pass->team, shares, run_share, &s);
+    share((sharing){pass, count, unit, .work = work, .context = context}, 1, cost);
+}
+
+void pith_share_halves(pith_pass *pass, size_t halves, size_t count, size_t unit, size_t cost,
+                       pith_half_fn work, void *context)
+{
+    share((sharing){pass, count, unit, .work_on_half = work, .context = context}, halves, cost);
 }
 
 void pith_run_forward(pith_pass *pass, size_t first, size_t end)
@@ -65,7 +82,7 @@ static void for_stored_gradients(pith_pass *pass, size_t cost, pith_share_fn wor
     for (size_t i = 0; i < pass->graph->matrix_count; i++) {
         pith_matrix *matrix = &pass->graph->matrices[i];
         if (matrix->gradient)
-            pith_share_out(pass, pith_matrix_floats(matrix), PITH_BLOCK, cost, work, matrix);
+            pith_share_out(pass, pith_matrix_floats(matrix), PITH_LINE, cost, work, matrix);
     }
 }
 
