@@ -10,7 +10,8 @@ target_sources(pith_objects PRIVATE
   model/model.c model/parameters.c model/pass.c model/penalty.c model/permutation.c model/reader.c
   model/scaling.c model/source.c
   infer/batches.c infer/evaluate.c infer/score.c infer/transform.c
-  train/early_stopping.c train/fit.c train/history.c train/objective.c train/step.c
+  train/early_stopping.c train/fit.c train/held_out.c train/history.c train/objective.c
+  train/step.c
   file/contents.c file/load.c file/metadata.c file/notes.c file/safetensors.c file/save.c
   file/state_dict.c)
 

@@ -98,7 +98,7 @@ typedef struct pith_info {
     uint32_t epochs;     /* finished */
     uint32_t best_epoch; /* whose weights early stopping keeps; 0 for none */
     bool stopped_early;  /* patience ran out */
-    bool resumable;      /* it holds the optimiser's state */
+    bool resumable;      /* it was not made inference_only */
     double full_scale;   /* of the training images: outputs run from 0 to this */
     uint64_t reserved[8];
 } pith_info;
@@ -189,7 +189,8 @@ typedef struct pith_evaluation {
     uint64_t reserved[4];
 } pith_evaluation;
 
-/* `samples` above 0 estimates the NLL from exactly that many draws per row. */
+/* `samples` above 0 estimates the NLL from exactly that many draws per row, up to PITH_MAX_BATCH.
+ */
 PITH_API pith_status pith_evaluate(pith_model *model, const pith_data *data, uint32_t samples,
                                    uint64_t seed, pith_evaluation *result, pith_error *error);
 
@@ -224,16 +225,31 @@ PITH_API void pith_get_scaling(const pith_model *model, const float **offset, co
 PITH_API pith_status pith_score(pith_model *model, const pith_data *data, float *scores,
                                 float *excess, pith_error *error);
 
+typedef enum pith_calibration_source {
+    PITH_FROM_GIVEN = 0, /* rows passed to pith_calibrate */
+    PITH_FROM_VALIDATION,
+    PITH_FROM_TEST,
+    PITH_FROM_TRAINING /* so fresh rows may pass the threshold more often */
+} pith_calibration_source;
+
 typedef struct pith_calibration {
     double threshold;    /* a higher score is an anomaly */
     double false_alarms; /* the rate to expect: the one asked for, or the least these rows allow */
     size_t rows;         /* 0: not calibrated */
+    double asked;        /* the last rate asked for, or 0; further training keeps it */
+    pith_calibration_source source;
 } pith_calibration;
 
-/* Sets the threshold and the usual costs from normal rows that the model did not train on, such as
- * pith_validation_rows. Allocates a score per row. Further training clears the threshold. */
+/* Sets the threshold and the usual costs from normal rows that the model did not train on.
+ * Allocates a score per row. Further training clears the threshold. */
 PITH_API pith_status pith_calibrate(pith_model *model, const pith_data *held_out,
                                     double false_alarms, pith_error *error);
+
+/* The same, given pith_fit's data: on its validation rows, else on `test` unless that is NULL, else
+ * on the training rows. Of many rows it takes only as many as the rate needs. */
+PITH_API pith_status pith_calibrate_fitted(pith_model *model, const pith_data *train,
+                                           const pith_data *test, double false_alarms,
+                                           pith_error *error);
 PITH_API pith_calibration pith_get_calibration(const pith_model *model);
 
 /* ---- Weights, in PyTorch's names and layouts ---- */

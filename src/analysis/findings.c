@@ -1,7 +1,7 @@
 /* The rules that turn measurements into findings, and their words. */
-#include "analysis/c_locale.h"
 #include "analysis/measures.h"
 #include "analysis/trend.h"
+#include "base/c_locale.h"
 #include "base/error.h"
 #include "base/sizes.h"
 

@@ -4,6 +4,7 @@
 #include "config/settings.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 void pith_config_init(pith_config *config, uint32_t features)
 {
@@ -20,6 +21,24 @@ void pith_config_init(pith_config *config, uint32_t features)
         .lr = 1e-3,
         .seed = 1,
     };
+}
+
+pith_status pith_config_choose(pith_config *config, const char *const *names,
+                               const char *const *texts, size_t count, pith_error *error)
+{
+    pith_config c = *config;
+    bool hidden_chosen = false, scaling_chosen = false;
+    for (size_t i = 0; i < count; i++) {
+        PITH_TRY(pith_config_set(&c, names[i], texts[i], error));
+        hidden_chosen |= strcmp(names[i], "hidden") == 0;
+        scaling_chosen |= strcmp(names[i], "scaling") == 0;
+    }
+    if (c.conv.count && !hidden_chosen)
+        c.hidden = (pith_layers){0};
+    if (c.likelihood == PITH_BERNOULLI && c.scaling == PITH_SCALE_STANDARD && !scaling_chosen)
+        c.scaling = PITH_SCALE_NONE;
+    *config = c;
+    return PITH_OK;
 }
 
 static pith_status check_sizes(const pith_config *c, pith_error *error)

@@ -1,11 +1,11 @@
 /* Settings to and from text. */
+#include "base/c_locale.h"
 #include "base/error.h"
 #include "config/settings.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-#include <locale.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -18,10 +18,6 @@ static pith_status find_field(const char *name, const pith_field **field, pith_e
     }
     return PITH_FAIL(error, PITH_INVALID, "there is no setting named '%s'", name);
 }
-
-/* Makes this thread use a decimal point. Returns the locale to restore. */
-static locale_t enter_c_locale(void) { return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0)); }
-static void restore_locale(locale_t locale) { freelocale(uselocale(locale)); }
 
 /* Returns where the digits end, or NULL if there are none or too many. */
 static const char *parse_integer(const char *text, uint64_t most, uint64_t *value)

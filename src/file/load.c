@@ -110,8 +110,8 @@ static pith_status read_container(const pith_container *c, const request *r, pit
     if (!r->model)
         return PITH_OK;
     pith_model *model;
-    PITH_TRY(
-        pith_create_blank(r->config, r->options, c->data_bytes / sizeof(float), &model, error));
+    /* Loose, so that a file that lacks a tensor gets as far as naming it. */
+    PITH_TRY(pith_create_blank(r->config, r->options, c->data_bytes, &model, error));
     pith_status status = own ? fill(c, model, error) : fill_from_state_dict(c, model, error);
     if (status == PITH_OK)
         *r->model = model;

@@ -41,6 +41,8 @@ static const member state_members[] = {
     MEMBER(pith_state, calibration.threshold, DOUBLE),
     MEMBER(pith_state, calibration.false_alarms, DOUBLE),
     MEMBER(pith_state, calibration.rows, COUNT),
+    MEMBER(pith_state, calibration.asked, DOUBLE),
+    MEMBER(pith_state, calibration.source, COUNT),
     {0},
 };
 
@@ -198,8 +200,8 @@ static bool read_history(const json_t *array, pith_model *model)
 
 static bool is_plausible(const pith_state *state, const pith_config *config)
 {
-    return state->full_scale > 0 && state->best_epoch <= state->epochs &&
-           (config->patience || !state->best_epoch);
+    return state->full_scale > 0 && (unsigned)state->calibration.source <= PITH_FROM_TRAINING &&
+           state->best_epoch <= state->epochs && (config->patience || !state->best_epoch);
 }
 
 pith_status pith_read_progress(json_t *metadata, pith_model *model, pith_error *error)

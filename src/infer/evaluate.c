@@ -75,6 +75,9 @@ pith_status pith_evaluate(pith_model *model, const pith_data *data, uint32_t sam
     if (samples && model->config.model == PITH_AE)
         return PITH_FAIL(error, PITH_INVALID,
                          "samples estimates a VAE's NLL; model ae has no posterior to draw from");
+    if (samples > PITH_MAX_BATCH)
+        return PITH_FAIL(error, PITH_INVALID, "samples is %lu; it must be at most %u",
+                         (unsigned long)samples, PITH_MAX_BATCH);
     if (data->rows == 0)
         return PITH_FAIL(error, PITH_BAD_DATA, "there are no rows to evaluate");
     pith_reader reader;

@@ -108,7 +108,8 @@ static pith_calibration find_threshold(float *scores, size_t count, double false
     double place = fmin(fmax((double)(n + 1) * (1 - rate), 1), (double)n) - 1;
     size_t below = (size_t)place, above = min_size(below + 1, n - 1);
     double gap = (double)scores[above] - scores[below];
-    return (pith_calibration){scores[below] + (place - (double)below) * gap, rate, n};
+    return (pith_calibration){scores[below] + (place - (double)below) * gap, rate, n, false_alarms,
+                              PITH_FROM_GIVEN};
 }
 
 static pith_status calibrate(pith_model *model, const pith_reader *reader, scoring *s,

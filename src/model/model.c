@@ -260,6 +260,6 @@ void pith_forget_derived(pith_model *model)
 {
     model->state.best_epoch = 0;
     model->state.stopped_early = false;
-    model->state.calibration = (pith_calibration){0};
+    model->state.calibration = (pith_calibration){.asked = model->state.calibration.asked};
     model->best_in_use = false;
 }

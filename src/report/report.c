@@ -1,5 +1,5 @@
 /* The page from top to bottom. It has no scripts, and its policy forbids fetching anything. */
-#include "analysis/c_locale.h"
+#include "base/c_locale.h"
 #include "base/replace_file.h"
 #include "report/html.h"
 

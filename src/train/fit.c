@@ -1,7 +1,6 @@
 /* Epochs: shuffling, schedules, held-out losses and the caller's callback. */
 #include "base/clock.h"
 #include "base/error.h"
-#include "infer/batches.h"
 #include "train/train.h"
 
 #include <math.h>
@@ -17,28 +16,6 @@ typedef struct fitting {
     double seconds; /* of this epoch's steps */
     bool diverged;
 } fitting;
-
-/* The first rows of this order train, and the rest validate. */
-static pith_selection held_out(const pith_config *config, size_t rows)
-{
-    pith_selection s = {.rows = {rows, 0}};
-    if (config->validation > 0 && rows > 1) {
-        size_t count = (size_t)llround(config->validation * (double)rows);
-        count = min_size(max_size(count, 1), rows - 1);
-        s.rows = (span){rows - count, count};
-        if (config->window == 1)
-            s.order = pith_new_permutation(rows, (pith_noise){config->seed, 0, PITH_STREAM_SPLIT});
-    }
-    return s;
-}
-
-size_t pith_validation_rows(const pith_model *model, size_t rows, size_t *indices)
-{
-    pith_selection s = held_out(&model->config, rows);
-    for (size_t i = 0; indices && i < s.rows.count; i++)
-        indices[i] = pith_permute(&s.order, s.rows.first + i);
-    return s.rows.count;
-}
 
 pith_status pith_set_epochs(pith_model *model, uint32_t epochs, pith_error *error)
 {
@@ -210,7 +187,7 @@ pith_status pith_fit(pith_model *model, const pith_data *train, const pith_data 
                      pith_progress_fn progress, void *user, pith_error *error)
 {
     fitting f = {.model = model, .progress = progress, .user = user};
-    f.validation = held_out(&model->config, train->rows);
+    f.validation = pith_held_out(&model->config, train->rows);
     if (model->config.patience && !f.validation.rows.count && !(test && test->rows))
         return PITH_FAIL(
             error, PITH_INVALID,

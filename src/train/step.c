@@ -33,7 +33,7 @@ bool pith_take_step(pith_model *model, const pith_step *step, pith_losses *sums)
     if (step->update) {
         if (state->steps++ == 0)
             state->first_objective = losses.objective / (double)step->rows;
-        state->calibration = (pith_calibration){0};
+        state->calibration = (pith_calibration){.asked = state->calibration.asked};
     }
     sums->loss += losses.loss;
     sums->reconstruction += losses.reconstruction;

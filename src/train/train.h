@@ -2,7 +2,7 @@
 #ifndef PITH_TRAIN_TRAIN_H
 #define PITH_TRAIN_TRAIN_H
 
-#include "model/model.h"
+#include "infer/batches.h"
 
 typedef struct pith_step {
     const pith_reader *reader;
@@ -24,6 +24,9 @@ pith_status pith_diverged(const pith_model *model, pith_error *error);
 /* After a forward pass: its losses, summed over rows and without penalties. Sets the weights that
  * the backward pass reads. */
 pith_losses pith_weigh_objective(pith_pass *pass, double beta);
+
+/* The validation rows, with no reader. The positions before them in the same order train. */
+pith_selection pith_held_out(const pith_config *config, size_t rows);
 
 /* Early stopping: takes note of a finished epoch's held-out loss. */
 void pith_watch_loss(pith_model *model, double loss);

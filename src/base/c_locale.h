@@ -1,6 +1,6 @@
 /* Numbers with a decimal point, on this thread, whatever the process's locale. */
-#ifndef PITH_ANALYSIS_C_LOCALE_H
-#define PITH_ANALYSIS_C_LOCALE_H
+#ifndef PITH_BASE_C_LOCALE_H
+#define PITH_BASE_C_LOCALE_H
 
 #include <locale.h>
 
