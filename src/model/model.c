@@ -1,12 +1,12 @@
 /* Sizing, creating and destroying a model. */
 #include "model/model.h"
 
+#include "base/allocate.h"
 #include "base/error.h"
 #include "model/nodes.h"
 
 #include <jansson.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 /* Under AddressSanitizer, buffers have poisoned gaps between them. */
 #if defined(__has_feature)
@@ -25,10 +25,7 @@
 #define ASAN_UNPOISON_MEMORY_REGION(memory, bytes) ((void)(memory), (void)(bytes))
 #endif
 
-enum {
-    WORK_PER_THREAD = 4 << 20, /* multiply-adds in a step or a call that earn another thread */
-    HUGE_PAGE = 2 << 20
-};
+enum { WORK_PER_THREAD = 4 << 20 }; /* multiply-adds in a step or a call that earn a thread */
 
 typedef struct blueprint {
     pith_builder builder;
@@ -140,18 +137,6 @@ pith_status pith_arena_layout(const pith_config *config, const pith_options *opt
     return PITH_OK;
 }
 
-/* A step sweeps the whole arena, so a large one goes on huge pages to spare the TLB. */
-static void *allocate_arena(size_t bytes)
-{
-    void *arena = NULL;
-    bool huge = bytes >= HUGE_PAGE;
-    if (posix_memalign(&arena, huge ? HUGE_PAGE : PITH_ALIGNMENT, bytes) != 0)
-        return NULL;
-    if (huge)
-        madvise(arena, bytes, MADV_HUGEPAGE);
-    return arena;
-}
-
 static size_t count_weights(const pith_parameter *parameters, size_t count)
 {
     size_t weights = 0;
@@ -167,7 +152,7 @@ static pith_status construct(blueprint *print, pith_model **created, pith_error 
     if (arena && print->options.arena_bytes < print->bytes)
         return PITH_FAIL(error, PITH_NO_MEMORY, "the arena has %zu bytes; this model needs %zu",
                          print->options.arena_bytes, print->bytes);
-    void *allocation = arena ? NULL : allocate_arena(print->bytes);
+    void *allocation = arena ? NULL : pith_allocate_large(print->bytes);
     if (!arena && !allocation)
         return PITH_FAIL(error, PITH_NO_MEMORY, "cannot allocate an arena of %zu bytes",
                          print->bytes);
