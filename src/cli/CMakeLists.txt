@@ -3,7 +3,7 @@ add_library(pith_commands OBJECT
   progress.c ranking.c setup.c signals.c suggest.c threshold.c values.c verdict.c
   commands/bench.c commands/decode.c commands/encode.c commands/eval.c commands/info.c
   commands/interpolate.c commands/plan.c commands/project.c commands/reconstruct.c
-  commands/sample.c commands/score.c commands/train.c)
+  commands/report.c commands/sample.c commands/score.c commands/train.c)
 pith_target(pith_commands)
 target_link_libraries(pith_commands PUBLIC pith::io pith::pith PkgConfig::jansson m)
 

@@ -44,7 +44,7 @@ static const flag own_flags[FLAG_FIRST_SETTING] = {
     [FLAG_DRAWS] =
         {"samples", "K", "command", EVAL, KIND_WHOLE,
          .help = "also estimate the negative log-likelihood, from K importance samples per row",
-         .least = 1, UINT32_MAX},
+         .least = 1, PITH_MAX_BATCH},
     [FLAG_NUMBER] = {"number", "N", "command", SAMPLE, KIND_WHOLE, .help = "how many samples", "64",
                      1, PITH_MAX_ROWS, 'n'},
     [FLAG_CLASS] = {"class", "C", "command", SAMPLE | DECODE, KIND_TEXT,

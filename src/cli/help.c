@@ -15,7 +15,7 @@ void print_overview(void)
     putchar('\n');
     print_wrapped(about_output, 0, 0);
     printf("\nTo begin:\n  %s\n  %s\n\n`pith COMMAND --help` lists a command's flags.\n",
-           train_command.example, sample_command.example);
+           train_command.example, report_command.example);
 }
 
 static void print_flag(size_t id)

@@ -5,8 +5,8 @@ _pith() {
     COMPREPLY=()
     case $command:${COMP_WORDS[COMP_CWORD - 1]} in
     "$command:${COMP_WORDS[0]}" | help:help) words='
-        train eval score sample encode decode reconstruct
-        interpolate project plan info bench --help --version' ;;
+        train eval report score sample encode decode
+        reconstruct interpolate project plan info bench --help --version' ;;
     *:--save-every) words='' ;;
     *:--samples) words='' ;;
     *:--number | *:-n) words='' ;;
@@ -78,6 +78,11 @@ _pith() {
             --patience --binarize --no-binarize --seed' ;;
         eval) words='
             --samples --labels --label-column --columns
+            --ignore --decimal --size --limit
+            --threads --isa --json --quiet
+            --help --shape --seed' ;;
+        report) words='
+            --output --labels --label-column --columns
             --ignore --decimal --size --limit
             --threads --isa --json --quiet
             --help --shape --seed' ;;

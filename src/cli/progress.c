@@ -41,6 +41,15 @@ losses_text describe_losses(const pith_epoch *epoch)
     return made;
 }
 
+static short_text duration(double seconds)
+{
+    short_text made;
+    bool brief = seconds < 0.1;
+    snprintf(made.text, sizeof made.text, brief ? "%.1f ms" : "%.2f s",
+             brief ? 1e3 * seconds : seconds);
+    return made;
+}
+
 /* "81k rows/s, 2:05 left", or nothing until there is a rate. */
 static short_text pace(const progress_view *view, double epochs_done, size_t rows, double now)
 {
@@ -119,7 +128,7 @@ void show_progress(progress_view *view, const pith_progress *progress)
         print_epoch_as_json(epoch);
         view->line_time = now;
     } else if (finished && deserves_line(view, epoch->epoch, now)) {
-        notice("%s: %s, %.3g s", name.text, describe_losses(epoch).text, epoch->seconds);
+        notice("%s: %s, %s", name.text, describe_losses(epoch).text, duration(epoch->seconds).text);
         view->line_time = now;
         view->bar_time = 0;
     }

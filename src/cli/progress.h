@@ -19,7 +19,7 @@ typedef struct losses_text {
     char text[160];
 } losses_text;
 
-/* "loss 106.12 (reconstruction 80.60, KL 25.52), test 105.61" */
+/* "loss 106.12 (KL 25.52), test 105.61" */
 losses_text describe_losses(const pith_epoch *epoch);
 
 #endif

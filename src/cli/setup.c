@@ -25,18 +25,22 @@ static pith_status read_training_data(cli_job *job)
     return job_read(job, job->data_path, &options, &job->data);
 }
 
-/* A default that a flag has made senseless gives way, so that only flags can conflict. */
-static void yield_defaults(const cli_job *job, pith_config *config)
+static pith_status apply_flags(cli_job *job, pith_config *config)
 {
-    const pith_config *asked = &job->asked;
-    if (asked->conv.count)
-        config->hidden.count = 0;
-    if (given(job, "likelihood") && asked->likelihood == PITH_BERNOULLI &&
-        config->scaling == PITH_SCALE_STANDARD)
-        config->scaling = PITH_SCALE_NONE;
     bool tested = job->flags[FLAG_TEST].given || pith_has_test_split(job->data_path);
     if (job->flags[FLAG_FALSE_ALARMS].given && !tested && config->validation == 0)
         config->validation = SHARE_FOR_THRESHOLD;
+
+    const char *names[MAX_FLAGS], *texts[MAX_FLAGS];
+    size_t count = 0;
+    flag f;
+    for (size_t id = FLAG_FIRST_SETTING; flag_at(id, &f); id++) {
+        if (job->flags[id].given) {
+            names[count] = f.name;
+            texts[count++] = job->flags[id].text;
+        }
+    }
+    return pith_config_choose(config, names, texts, count, job->error);
 }
 
 static pith_status choose_config(cli_job *job, pith_config *config)
@@ -49,13 +53,7 @@ static pith_status choose_config(cli_job *job, pith_config *config)
         pith_config_init(config, (uint32_t)set->data.features);
     else
         pith_config_init_table(config, (uint32_t)set->data.features, set->data.rows);
-    yield_defaults(job, config);
-
-    const pith_setting *setting;
-    for (size_t i = 0; (setting = pith_setting_at(i)); i++)
-        if (given(job, setting->name))
-            PITH_TRY(pith_config_set(config, setting->name, job_setting(job, setting->name)->text,
-                                     job->error));
+    PITH_TRY(apply_flags(job, config));
     config->shape = set->shape;
     config->window = set->window;
     if (job->flags[FLAG_CONDITIONAL].given) {

@@ -46,7 +46,7 @@ static void print_model_as_json(const cli_job *job, const pith_info *info)
     put_count(line, "steps", info->steps);
     if (info->best_epoch)
         put_count(line, "best_epoch", info->best_epoch);
-    json_object_set_new(line, "resumable", json_boolean(info->resumable));
+
     pith_calibration calibration = pith_get_calibration(job->model);
     if (calibration.rows) {
         put_number(line, "threshold", calibration.threshold);
@@ -72,7 +72,7 @@ static void print_state(const cli_job *job, const pith_info *info)
         print_field("last epoch", "%s", describe_losses(&history[count - 1]).text);
     if (info->best_epoch)
         print_field("best epoch", "%u, whose weights are in use", info->best_epoch);
-    print_field("resumable", "%s", info->resumable ? "yes" : "no: weights only");
+
     pith_calibration calibration = pith_get_calibration(job->model);
     if (calibration.rows)
         print_field("threshold", "%.4g, for %.2g%% false alarms, from %zu rows",
@@ -110,10 +110,7 @@ static pith_status info(cli_job *job)
             print_machine(job);
         return PITH_OK;
     }
-    /* Loaded whole, to see whether the optimiser's state is there. */
-    pith_options options = job_options(job);
-    PITH_TRY(pith_load(job->model_path, &options, &job->model, job->error));
-    PITH_TRY(pith_dataset_of_model(job->model, &job->stored, job->error));
+    PITH_TRY(job_load_model(job));
     pith_info state;
     pith_get_info(job->model, &state);
     (json ? print_model_as_json : print_model)(job, &state);

@@ -138,9 +138,8 @@ static pith_status find_threshold(cli_job *job)
         return WRONG_CALL(job, "--false-alarms moves the threshold, which takes normal rows: add "
                                "--calibrate NORMAL, or give the flag to `pith train --resume`");
     }
-    if (pith_get_calibration(job->model).rows)
-        explain_threshold(job);
-    else
+    explain_threshold(job->model);
+    if (!pith_get_calibration(job->model).rows)
         say("warning: %s has no threshold, so `anomaly` stays empty; --calibrate NORMAL sets one",
             job->model_path);
     return PITH_OK;

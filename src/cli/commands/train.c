@@ -11,7 +11,7 @@
 typedef struct training {
     cli_job *job;
     progress_view view;
-    threshold_plan threshold;
+
     double saved_at;
     bool saved; /* MODEL holds this run, or the one it resumes */
     bool warned_of_collapse;
@@ -24,12 +24,17 @@ static pith_info info_of(const cli_job *job)
     return info;
 }
 
+static const pith_data *test_rows(const cli_job *job)
+{
+    return job->other ? &job->other->data : NULL;
+}
+
 /* Every save has a threshold, so `score` works however the run ends. */
 static pith_status save(training *run, pith_error *error)
 {
     cli_job *job = run->job;
-    if (pith_calibrate(job->model, &run->threshold.rows, run->threshold.false_alarms, error) !=
-        PITH_OK)
+    if (pith_calibrate_fitted(job->model, &job->data->data, test_rows(job), false_alarms_asked(job),
+                              error) != PITH_OK)
         say("warning: saving without an anomaly threshold: %s", error->message);
     pith_status status = pith_save(job->model, job->output, error);
     run->saved |= status == PITH_OK;
@@ -104,7 +109,7 @@ static void print_result(const cli_job *job)
     if (info.stopped_early)
         notice("stopped early: no better loss in %u epochs", pith_get_config(job->model)->patience);
     if (!job->data->shape.width || job->flags[FLAG_FALSE_ALARMS].given)
-        explain_threshold(job);
+        explain_threshold(job->model);
     size_t count;
     const pith_epoch *history = pith_history(job->model, &count);
     if (job->flags[FLAG_JSON].given || count == 0)
@@ -124,12 +129,10 @@ static pith_status train(cli_job *job)
                              .json = job->flags[FLAG_JSON].given},
                     .saved_at = pith_seconds(),
                     .saved = job->flags[FLAG_RESUME].given};
-    PITH_TRY(plan_threshold(job, &run.threshold));
 
     signals_defer();
     pith_status status =
-        pith_fit(job->model, &job->data->data, job->other ? &job->other->data : NULL, on_progress,
-                 &run, job->error);
+        pith_fit(job->model, &job->data->data, test_rows(job), on_progress, &run, job->error);
     clear_status();
     if (status == PITH_DIVERGED && run.saved)
         say("%s keeps the last good model", job->output);
