@@ -1,0 +1,88 @@
+"""Turns anything array-like into rows that the library reads, in place where it can."""
+
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+READABLE = frozenset(map(np.dtype, (np.float32, np.uint8, np.uint16, np.float64)))
+MOST_CHANNELS = 4
+
+
+def as_array(X: Any, name: str = "X") -> Array:
+    """An array of real numbers, of two or more dimensions. A masked cell becomes NaN."""
+    if type(X) is not np.ndarray:
+        if hasattr(X, "toarray"):
+            raise TypeError(f"{name} is sparse, which is not supported; pass {name}.toarray()")
+        if np.ma.is_masked(X):
+            X = X.astype(np.float64).filled(np.nan)
+        X = np.asarray(X)
+    if X.dtype.kind not in "fuib":
+        if X.dtype.kind not in "OSUT":
+            raise ValueError(f"{name} holds {X.dtype}. Complex data not supported, nor are times")
+        X = X.astype(np.float64)
+    if X.ndim < 2:
+        raise ValueError(
+            f"{name} has shape {X.shape}, not (rows, features). Reshape your data with "
+            "reshape(1, -1) if it is one row, or reshape(-1, 1) if it is one feature"
+        )
+    return X
+
+
+def has_channels_first(shape: tuple[int, ...]) -> bool:
+    """Whether an image of this shape is laid out as PyTorch's are."""
+    return len(shape) == 3 and shape[0] <= MOST_CHANNELS < shape[2]
+
+
+def image_shape(shape: tuple[int, ...]) -> tuple[int, ...] | None:
+    """(height, width[, channels]) of a row of this shape, or None if it is no image."""
+    if has_channels_first(shape):
+        shape = (*shape[1:], shape[0])
+    if len(shape) == 3 and shape[2] <= MOST_CHANNELS:
+        return shape if shape[2] > 1 else shape[:2]
+    return shape if len(shape) == 2 else None
+
+
+def convert(values: Array) -> Array:
+    """To a type that the library reads."""
+    native = values.dtype.newbyteorder("=")
+    if native in READABLE:
+        return values.astype(native, order="C")
+    if native.kind == "b":
+        return values.view(np.uint8)
+    return values.astype(np.float32, order="C")
+
+
+def convert_pixels(values: Array, trained_scale: float) -> tuple[Array, float]:
+    """The same for images, with their full intensity where the new type does not tell it."""
+    kind, size = values.dtype.kind, values.dtype.itemsize
+    if kind not in "iu" or (kind == "u" and size <= 2) or trained_scale > 1 or not values.size:
+        return convert(values), 0
+    # Wide integers are NumPy's default, not a choice of range: the narrowest type that holds
+    # them stands for it.
+    narrow = np.min_scalar_type(max(values.max(), 0))
+    scale = np.iinfo(narrow if size > 2 and narrow.itemsize <= 2 else values.dtype).max
+    if values.min() >= 0 and narrow in READABLE:
+        return values.astype(narrow, order="C"), scale
+    return convert(values), scale
+
+
+def readable(rows: Array) -> Array:
+    """The 2-D array itself if its rows are contiguous and ascend in memory, else a copy."""
+    flags = rows.flags
+    if flags.aligned and flags.c_contiguous:
+        return rows
+    down, across = rows.strides
+    in_place = flags.aligned and across == rows.itemsize and down > 0 and down % across == 0
+    return rows if in_place else rows.copy()
+
+
+def windows(series: Array, length: int) -> Array:
+    """Each run of `length` rows as one row. They overlap in memory."""
+    rows, columns = series.shape
+    if rows < length:
+        raise ValueError(f"X has {rows} rows, too few for a window of {length}")
+    return sliding_window_view(series.ravel(), length * columns)[::columns]

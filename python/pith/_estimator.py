@@ -1,0 +1,128 @@
+"""The fitted state, and what scikit-learn asks of an estimator, without importing it."""
+
+import sys
+import threading
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _names, _native, _settings
+from ._model import Model
+from ._results import Epoch, Floats
+
+
+class NotFittedError(ValueError, AttributeError):
+    """Stands in for scikit-learn's where that is not imported."""
+
+
+def not_fitted(message: str) -> Exception:
+    error: type[Exception] = getattr(
+        sys.modules.get("sklearn.exceptions"), "NotFittedError", NotFittedError
+    )
+    return error(message)
+
+
+class Estimator(_settings.Parameters):
+    def __post_init__(self) -> None:
+        self._model: Model | None = None
+        # Held around each use of the model. A callback of `fit` may take it again.
+        self._lock = threading.RLock()
+
+    def _fitted(self) -> Model:
+        if self._model is None:
+            raise not_fitted("this VAE is not fitted yet; call fit or partial_fit first")
+        return self._model
+
+    def _options(self) -> tuple[int, str]:
+        return _settings.whole_number("threads", self.threads or 0, 31), self.isa
+
+    def _threshold(self) -> tuple[float, float]:
+        with self._lock:
+            threshold = self._fitted().native.threshold()
+        if threshold is None:
+            raise not_fitted("this VAE has no anomaly threshold; call calibrate on normal rows")
+        return threshold
+
+    @property
+    def settings_(self) -> dict[str, Any]:
+        """Every setting of the fitted model, with the defaults filled in."""
+        with self._lock:
+            return _settings.from_texts(self._fitted().native.settings())
+
+    @property
+    def history_(self) -> list[Epoch]:
+        """The finished epochs, oldest first."""
+        with self._lock:
+            return [Epoch(*epoch) for epoch in self._fitted().native.history()]
+
+    @property
+    def offset_(self) -> float:
+        """A row whose `score_samples` is below this is an anomaly."""
+        return -self._threshold()[0]
+
+    @property
+    def false_alarms_(self) -> float:
+        """The rate to expect: the one asked for, or the least that the threshold's rows allow."""
+        return self._threshold()[1]
+
+    @property
+    def n_features_in_(self) -> int:
+        return self._fitted().width
+
+    @property
+    def feature_names_in_(self) -> NDArray[np.object_]:
+        if not (columns := self._fitted().columns):
+            raise AttributeError("this VAE's training data had no column names")
+        return np.array(columns, object)
+
+    @property
+    def classes_(self) -> NDArray[Any]:
+        if not (names := list(self._fitted().classes)):
+            raise AttributeError("this VAE is not conditional")
+        return np.arange(len(names)) if names == _names.counting(len(names)) else np.array(names)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """The names of `transform`'s columns: z0, z1, ..."""
+        return np.array([f"z{unit}" for unit in range(self._fitted().settings["latent"])], object)
+
+    def set_output(self, *, transform: Literal["default", "pandas"] | None = None) -> Self:
+        """With "pandas", `transform` returns a DataFrame."""
+        if transform not in ("default", "pandas", None):
+            raise ValueError(f"transform is {transform!r}; it takes 'default' or 'pandas'")
+        if transform:
+            self._sklearn_output_config = {"transform": transform}  # the name that `clone` copies
+        return self
+
+    def _output(self, codes: Floats, X: Any) -> Any:
+        config = getattr(self, "_sklearn_output_config", None)
+        if not config or config["transform"] == "default":
+            return codes
+        import pandas
+
+        index = X.index[len(X) - len(codes) :] if isinstance(X, pandas.DataFrame) else None
+        return pandas.DataFrame(codes, index, self.get_feature_names_out())
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return self._model is not None
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
+
+        return Tags(
+            estimator_type="outlier_detector",
+            target_tags=TargetTags(required=bool(self.conditional)),
+            transformer_tags=TransformerTags(preserves_dtype=["float32"]),
+            input_tags=InputTags(three_d_array=True, allow_nan=self.missing is not False),
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        with self._lock:
+            state = vars(self) | {"_model": self._model and self._model.native.to_bytes()}
+        del state["_lock"]
+        return state
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock())
+        if state["_model"]:
+            self._model = Model(_native.from_bytes(state["_model"], *self._options()))
