@@ -16,7 +16,7 @@ import numpy as np
 import openTSNE
 import sklearn.manifold
 from numpy.typing import NDArray
-from threadpoolctl import threadpool_limits
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 Points = NDArray[np.float32]
 

@@ -3,7 +3,7 @@
 #include <math.h>
 
 /* As shares of the loss. */
-#define FALL 0.01 /* over the last quarter of the run */
+#define FALL 0.015 /* over the last quarter of the run */
 #define RISE 0.02
 #define GAP 0.05
 #define WIDE_GAP 0.2

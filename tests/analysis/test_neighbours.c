@@ -31,7 +31,7 @@ static size_t rank_of(point_set points, size_t row, size_t other)
 /* The share of true neighbours found, over some 40 rows. */
 static double recall(point_set points, const neighbour *found)
 {
-    double right = 0, tried = 0;
+    size_t right = 0, tried = 0;
     for (size_t row = 0; row < points.rows; row += points.rows / 40 + 1)
         for (size_t i = 0; i < COUNT; i++, tried++) {
             const neighbour *entry = &found[row * COUNT + i];
@@ -39,7 +39,7 @@ static double recall(point_set points, const neighbour *found)
             cr_assert(i == 0 || entry[-1].row != entry->row);
             right += rank_of(points, row, entry->row) < COUNT;
         }
-    return right / tried;
+    return (double)right / (double)tried;
 }
 
 Test(neighbours, are_exact_in_small_sets)

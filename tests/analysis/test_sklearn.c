@@ -22,11 +22,12 @@ static numbers recorded(const char *key)
     return n;
 }
 
-static void expect_recorded(const char *key, const double *got, double tolerance)
+static void expect_recorded(const char *key, const double *got, size_t count, double tolerance)
 {
     numbers expected = recorded(key);
     describe_case("%s", key);
-    for (size_t i = 0; i < expected.count; i++)
+    cr_assert_eq(expected.count, count);
+    for (size_t i = 0; i < count; i++)
         ASSERT_NEAR(got[i], expected.doubles[i], tolerance);
 }
 
@@ -52,9 +53,9 @@ Test(sklearn, em_takes_the_same_steps_from_the_same_start)
                                       .progress = keep,
                                       .progress_user = history};
     OK(pith_mixture_fit(points.floats, points.count / 4, 4, &settings, NULL, &fit, &last_error));
-    expect_recorded("mixture.log_likelihoods", history + 1, 1e-9);
-    expect_recorded("mixture.fitted_means", fit.means, 1e-8);
-    expect_recorded("mixture.fitted_covariances", fit.covariances, 1e-8);
+    expect_recorded("mixture.log_likelihoods", history + 1, iterations, 1e-9);
+    expect_recorded("mixture.fitted_means", fit.means, 12, 1e-8);
+    expect_recorded("mixture.fitted_covariances", fit.covariances, 48, 1e-8);
     pith_mixture_free(&fit);
 }
 
@@ -65,7 +66,7 @@ Test(sklearn, pca_finds_the_same_axes_among_nearly_equal_ones)
     double explained[2];
     OK(pith_pca(points.floats, points.count / 12, 12, xy, explained, &last_error));
     ASSERT_NEAR(relative_error(xy, expected.floats, expected.count), 0, 1e-5);
-    expect_recorded("pca.explained", explained, 1e-10);
+    expect_recorded("pca.explained", explained, 2, 1e-10);
 }
 
 Test(sklearn, ranking_treats_ties_alike)
@@ -76,6 +77,6 @@ Test(sklearn, ranking_treats_ties_alike)
         labels[i] = (int32_t)marks.doubles[i];
     pith_ranking ranking;
     OK(pith_rank_scores(scores.floats, labels, scores.count, &ranking, &last_error));
-    expect_recorded("ranking.results", (double[]){ranking.roc_auc, ranking.average_precision},
+    expect_recorded("ranking.results", (double[]){ranking.roc_auc, ranking.average_precision}, 2,
                     1e-12);
 }
