@@ -1,5 +1,7 @@
 /* Makes rows of an array: in place where the core reads its type and order, else converted. */
 #include "io/array.h"
+
+#include "base/allocate.h"
 #include "io/picture.h"
 
 #include <errno.h>
@@ -145,6 +147,11 @@ static pith_status fetch(source *in, const array_header *header, dataset *set, p
     if (in->plain_bytes >= SMALLEST_MAPPED && header->header_bytes % header->size == 0)
         return map_values(in, header->header_bytes, (size_t)needed, set, error);
 
+    /* Unless the file itself confirms the size, memory grows as the values come. */
+    if (pith_source_unpacks_to(in, header->header_bytes + all)) {
+        set->storage.bytes = pith_allocate_large((size_t)needed);
+        set->storage.capacity = set->storage.bytes ? (size_t)needed : 0;
+    }
     in->at += header->header_bytes;
     PITH_TRY(pith_source_take(in, (size_t)needed, &set->storage, error));
     set->values = set->storage.bytes;

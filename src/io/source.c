@@ -1,5 +1,6 @@
 #include "io/source.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -135,6 +136,14 @@ pith_status pith_source_take(source *in, size_t size, buffer *out, pith_error *e
     return out->failed ? OUT_OF_MEMORY(error) : PITH_OK;
 }
 
+bool pith_source_unpacks_to(const source *in, uint64_t size)
+{
+    enum { BEST_RATIO = 1032 }; /* of deflate */
+    uint32_t stated;
+    return in->gzipped && in->file_bytes > 4 && size / BEST_RATIO < (uint64_t)in->file_bytes &&
+           pread(in->fd, &stated, 4, in->file_bytes - 4) == 4 && le32toh(stated) == (uint32_t)size;
+}
+
 bool pith_source_starts(const source *in, const char *magic, size_t size)
 {
     return source_left(in) >= size && memcmp(source_text(in), magic, size) == 0;
@@ -190,7 +199,7 @@ pith_status pith_source_begin_text(source *in, pith_error *error)
 
 pith_status pith_source_open(source *in, const char *path, pith_error *error)
 {
-    *in = (source){.plain_bytes = -1, .fd = STDIN_FILENO};
+    *in = (source){.file_bytes = -1, .plain_bytes = -1, .fd = STDIN_FILENO};
     if (strcmp(path, "-") != 0) {
         struct stat file;
         in->fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -198,14 +207,15 @@ pith_status pith_source_open(source *in, const char *path, pith_error *error)
         if (in->fd < 0 || fstat(in->fd, &file) != 0)
             return PITH_FAIL(error, PITH_IO, "%s", strerror(errno));
         if (S_ISREG(file.st_mode))
-            in->plain_bytes = file.st_size;
+            in->file_bytes = in->plain_bytes = file.st_size;
     }
     return begin(in, error);
 }
 
 pith_status pith_source_open_memory(source *in, const void *bytes, size_t size, pith_error *error)
 {
-    *in = (source){.plain_bytes = -1, .fd = -1, .memory = bytes, .memory_left = size};
+    *in = (source){
+        .file_bytes = -1, .plain_bytes = -1, .fd = -1, .memory = bytes, .memory_left = size};
     return begin(in, error);
 }
 

@@ -18,7 +18,8 @@ typedef struct source {
     bool owns_fd;
     const char *memory;
     size_t memory_left;
-    int64_t plain_bytes; /* the size of a regular file that is not gzipped, else -1 */
+    int64_t file_bytes;  /* the size of a regular file, else -1 */
+    int64_t plain_bytes; /* the same, but -1 too if it is gzipped */
 
     bool gzipped, member_ended;
     z_stream zip;
@@ -40,6 +41,8 @@ pith_status pith_source_fill(source *in, pith_error *error);
 pith_status pith_source_need(source *in, size_t size, pith_error *error);
 /* Moves up to `size` bytes to the empty buffer `out`, which grows only as they arrive. */
 pith_status pith_source_take(source *in, size_t size, buffer *out, pith_error *error);
+/* Whether this is a gzipped file that says, and is large enough, to unpack to `size` bytes. */
+bool pith_source_unpacks_to(const source *in, uint64_t size);
 /* Acts on a byte-order mark at the start of text. */
 pith_status pith_source_begin_text(source *in, pith_error *error);
 

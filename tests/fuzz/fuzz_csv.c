@@ -1,0 +1,55 @@
+/* Tables in text: whole, with options, for a model, and as a stream. The first byte picks which. */
+#include "support.h"
+
+static const pith_model *table_model(uint32_t window)
+{
+    static pith_model *models[2];
+    if (!models[window - 1]) {
+        pith_dataset *set;
+        pith_config config;
+        REQUIRE(pith_dataset_open_memory(example_table, strlen(example_table),
+                                         &(pith_read_options){.window = window}, &set,
+                                         NULL) == PITH_OK);
+        pith_config_init_table(&config, 2 * window, set->data.rows);
+        config.classes = window == 2 ? 2 : 0;
+        models[window - 1] = small_model(set, config);
+        pith_dataset_close(set);
+    }
+    return models[window - 1];
+}
+
+static void read_as_stream(const uint8_t *bytes, size_t size, const pith_read_options *options)
+{
+    pith_stream *stream;
+    REQUIRE(pith_stream_open(as_file(bytes, size), options, &stream, NULL) == PITH_OK);
+    for (size_t calls = 0;; calls++) {
+        const pith_dataset *rows;
+        pith_error error;
+        pith_status status = pith_stream_next(stream, &rows, &error);
+        REQUIRE(calls <= size); /* each uses up a line */
+        if (rows)
+            inspect(rows);
+        else if (status != PITH_BAD_DATA)
+            break;
+    }
+    pith_stream_close(stream);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    if (size < 2 || bytes[1] == 0x1f) /* gzip is fuzzed with IDX */
+        return 0;
+    const pith_read_options choices[] = {{.limit = 0},
+                                         {.limit = 2, .window = 2, .decimal = ','},
+                                         {.shape = {2, 1, 0}},
+                                         {.columns = "b,a", .label_column = "time"},
+                                         {.ignore = "1", .labels = as_file(bytes + 1, size - 1)},
+                                         {.model = table_model(1), .codes = true},
+                                         {.model = table_model(1)},
+                                         {.model = table_model(2)}};
+    const pith_read_options *options = &choices[*bytes % COUNT_OF(choices)];
+    read_and_inspect(bytes + 1, size - 1, options);
+    if (options->model)
+        read_as_stream(bytes + 1, size - 1, options);
+    return 0;
+}
