@@ -134,6 +134,44 @@ static void match_by_position(table *t)
             t->columns[i].role = ROLE_FEATURE;
 }
 
+/* In lower case, and without spaces, hyphens and underscores. */
+static const char *folded(const char *name, buffer *space)
+{
+    char *out = pith_buffer_room(space, strlen(name) + 1);
+    if (!out)
+        return "";
+    for (; *name; name++)
+        if (!strchr(" -_", *name))
+            *out++ = (char)(*name >= 'A' && *name <= 'Z' ? *name + 'a' - 'A' : *name);
+    *out = '\0';
+    return space->bytes;
+}
+
+/* A column that the file lacks may be there in another spelling: "Flow Rate" for flow_rate. */
+static pith_status respell_header(table *t, pith_error *error)
+{
+    const dataset *model = t->wish->model;
+    name_list keys = {0}, respelled = {0};
+    buffer space = {0};
+    for (size_t i = 0; i < model->columns.count; i++)
+        pith_list_add(&keys, folded(list_at(&model->columns, i), &space));
+    for (size_t i = 0; i < t->width; i++) {
+        const char *name = name_of(t, i);
+        ptrdiff_t like = pith_list_find(&keys, folded(name, &space));
+        const char *known = like < 0 ? name : list_at(&model->columns, (size_t)like);
+        bool taken =
+            pith_list_find(&t->set->header, known) >= 0 || pith_list_find(&respelled, known) >= 0;
+        pith_list_add(&respelled,
+                      taken || pith_list_find(&model->header, name) >= 0 ? name : known);
+    }
+    bool failed = keys.failed || respelled.failed || space.failed;
+    pith_list_free(&t->set->header);
+    t->set->header = respelled;
+    pith_list_free(&keys);
+    pith_buffer_free(&space);
+    return failed ? OUT_OF_MEMORY(error) : PITH_OK;
+}
+
 static pith_status choose_features(table *t, pith_error *error)
 {
     const dataset *model = t->wish->model;
@@ -141,6 +179,7 @@ static pith_status choose_features(table *t, pith_error *error)
     bool codes = t->wish->options.codes;
     bool model_named = model && model->header.count && !pith_list_counts_up(&model->header, 1);
     if (t->has_header && (model_named || codes)) {
+        PITH_TRY(respell_header(t, error));
         const char *absent = first_absent(&model->columns, own);
         if (!absent)
             return match_by_name(t, own, error);

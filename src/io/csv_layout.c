@@ -15,6 +15,7 @@ typedef struct outline {
     size_t words;         /* in the columns that hold numbers further down */
     size_t model_names;   /* cells that name a column of the model */
     bool counts_up;       /* its numbers are 0, 1, 2 and so on */
+    bool years;           /* they are 2019, 2020 and so on */
     bool ordered;         /* its numbers rise or fall throughout */
     bool fractions;
     bool starts_empty; /* as above an index */
@@ -95,7 +96,7 @@ static void outline_row(const table *t, const survey *s, buffer *space, outline 
     const dataset *model = t->wish->model;
     bool rising = true, falling = true;
     double last = 0;
-    row->counts_up = row->short_cells = true;
+    row->counts_up = row->years = row->short_cells = true;
     for (size_t i = 0; i < r->count; i++) {
         cell c = record_cells(r)[i];
         double value;
@@ -117,6 +118,7 @@ static void outline_row(const table *t, const survey *s, buffer *space, outline 
         falling &= !row->numbers || value < last;
         row->fractions |= value != floor(value);
         row->counts_up &= value == (double)row->numbers && !memchr(c.text, '.', c.size);
+        row->years &= row->numbers ? value == last + 1 : value >= 1900 && value <= 2100;
         row->numbers++;
         last = value;
     }
@@ -150,6 +152,8 @@ static bool has_numbers_for_names(const table *t, const survey *s, size_t i)
     if (row->numbers < 2 || row->gaps || (next && next->counts_up && next->numbers))
         return false;
     if (row->counts_up && (row->numbers > 3 || row->filled < row->count))
+        return true;
+    if (row->years && row->numbers > 2 && !row->fractions && next && !next->years)
         return true;
     if (row->counts_up && t->wish->model)
         return pith_list_find(&t->wish->model->header, "0") >= 0;

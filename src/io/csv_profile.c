@@ -150,7 +150,7 @@ static column_role judge(const table *t, const profile *p, size_t i)
     bool unnamed = t->columns[i].unnamed;
     name_words name = split_name(unnamed ? "" : text);
     if (!(p->numbers + p->words))
-        return unnamed && !t->live ? ROLE_UNUSED : ROLE_EMPTY;
+        return unnamed && (t->has_header || !t->live) ? ROLE_UNUSED : ROLE_EMPTY;
     if (t->has_header && ((unnamed && i == 0) || strncmp(text, "Unnamed: 0", 10) == 0))
         return ROLE_INDEX;
     /* A motor's current Id is no identifier: it has fractions. */

@@ -24,6 +24,13 @@ Test(for_model, columns_match_by_name_in_any_order)
     EXPECT_HAS(text_refusal("a,b\n1,x\n2,y\n", options), "line 2, column 'b'");
 }
 
+Test(for_model, names_match_in_another_spelling_unless_that_is_a_column_too)
+{
+    const pith_read_options *options = trained_on("flow_rate,v,V\n1,2,3\n", NULL, false);
+    cr_expect_str_eq(table_of(load_text("V,v,Flow Rate\n6,5,4\n", options)), "flow_rate,v,V=4 5 6");
+    EXPECT_HAS(text_refusal("flow_rate,V\n1,2\n", options), "no column 'v'");
+}
+
 Test(for_model, a_chosen_column_stays_a_feature)
 {
     const pith_read_options *options =
