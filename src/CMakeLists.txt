@@ -18,3 +18,6 @@ target_sources(pith_objects PRIVATE
 pkg_check_modules(sleef REQUIRED IMPORTED_TARGET GLOBAL sleef)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
 target_link_libraries(pith_objects PUBLIC PkgConfig::sleef PkgConfig::jansson pthreadpool m)
+
+# The hot loops are unrolled by hand; -O3 would only make the library a third larger.
+target_compile_options(pith_objects PRIVATE $<$<CONFIG:Release>:-O2 -ftree-vectorize>)
