@@ -65,7 +65,7 @@ static inline float vec_sum(vec a)
     return _mm_cvtss_f32(_mm_add_ss(two, _mm_movehdup_ps(two)));
 }
 
-static inline void vec_transpose(vec rows[LANES])
+static inline __attribute__((always_inline)) void vec_transpose(vec rows[LANES])
 {
     vec quads[8];
 #pragma GCC unroll 2

@@ -56,7 +56,7 @@ static inline uint32_t vec_nonzero_bits(vec a)
 
 static inline float vec_sum(vec a) { return _mm512_reduce_add_ps(a); }
 
-static inline void vec_transpose(vec rows[LANES])
+static inline __attribute__((always_inline)) void vec_transpose(vec rows[LANES])
 {
     vec quads[16];
 #pragma GCC unroll 4

@@ -26,11 +26,11 @@ SPECIALISED void dense_tile(const pith_product *p, size_t row, size_t column, si
     if (p->start) {
         const float *start = p->start + row * p->start_stride + column;
         UNROLL
-        for (size_t r = 0; r < height; r++) {
+        for (size_t r = 0; r < height; r++, start += p->start_stride) {
+            OPAQUE(start);
             UNROLL
             for (size_t v = 0; v < vectors; v++)
-                sums[r][v] = vec_get(start + r * p->start_stride + v * LANES,
-                                     v + 1 < vectors ? LANES : last);
+                sums[r][v] = vec_get(start + v * LANES, v + 1 < vectors ? LANES : last);
         }
     }
 
@@ -53,11 +53,11 @@ SPECIALISED void dense_tile(const pith_product *p, size_t row, size_t column, si
     const size_t c_stride = p->c_stride;
     float *c = p->c + row * c_stride + column;
     UNROLL
-    for (size_t r = 0; r < height; r++) {
+    for (size_t r = 0; r < height; r++, c += c_stride) {
+        OPAQUE(c);
         UNROLL
         for (size_t v = 0; v < vectors; v++)
-            vec_put(c + r * c_stride + v * LANES, vec_max(least, sums[r][v]),
-                    v + 1 < vectors ? LANES : last);
+            vec_put(c + v * LANES, vec_max(least, sums[r][v]), v + 1 < vectors ? LANES : last);
     }
 }
 

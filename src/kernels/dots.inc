@@ -20,8 +20,7 @@ SPECIALISED void dot_step(const float *a, size_t a_stride, const float *const b[
 }
 
 /* Past the last column it repeats that column, and drops the result. */
-SPECIALISED void dot_tile(const pith_product *p, size_t row, size_t column,
-                          float dots[][DOT_COLUMNS], size_t height)
+SPECIALISED void dot_tile(const pith_product *p, size_t row, size_t column, size_t height)
 {
     const float *a = p->a + row * p->a_stride, *b[DOT_COLUMNS];
     vec sums[TILE_VECTORS][DOT_COLUMNS];
@@ -37,32 +36,31 @@ SPECIALISED void dot_tile(const pith_product *p, size_t row, size_t column,
         dot_step(a, p->a_stride, b, k, LANES, sums, height);
     if (k < p->depth)
         dot_step(a, p->a_stride, b, k, p->depth - k, sums, height);
+    float dots[TILE_VECTORS][DOT_COLUMNS];
     UNROLL
     for (size_t r = 0; r < height; r++) {
         UNROLL
         for (size_t j = 0; j < DOT_COLUMNS; j++)
             dots[r][j] = vec_sum(sums[r][j]);
     }
+    const float least = p->relu ? 0 : -INFINITY;
+    for (size_t r = 0; r < height; r++) {
+        for (size_t j = 0; j < DOT_COLUMNS && column + j < p->columns; j++) {
+            float sum = dots[r][j];
+            if (p->start)
+                sum += p->start[(row + r) * p->start_stride + column + j];
+            p->c[(row + r) * p->c_stride + column + j] = sum < least ? least : sum;
+        }
+    }
 }
 
-static void dot_product(const pith_product *product)
+static void dot_product(const pith_product *p)
 {
-    const pith_product p = *product;
-    const float least = p.relu ? 0 : -INFINITY;
-    for (size_t column = 0; column < p.columns; column += DOT_COLUMNS) {
-        for (size_t row = 0; row < p.rows; row += TILE_VECTORS) {
-            size_t height = min_size(TILE_VECTORS, p.rows - row);
-            float dots[TILE_VECTORS][DOT_COLUMNS] = {{0}};
-#define TILE(constant) dot_tile(&p, row, column, dots, constant)
-            WITH_CONSTANT(height, TILE_VECTORS, TILE)
+    for (size_t column = 0; column < p->columns; column += DOT_COLUMNS) {
+        for (size_t row = 0; row < p->rows; row += TILE_VECTORS) {
+#define TILE(constant) dot_tile(p, row, column, constant)
+            WITH_CONSTANT(min_size(TILE_VECTORS, p->rows - row), TILE_VECTORS, TILE)
 #undef TILE
-            for (size_t r = row; r < row + height; r++) {
-                for (size_t j = column; j < min_size(column + DOT_COLUMNS, p.columns); j++) {
-                    float sum = dots[r - row][j - column];
-                    sum += p.start ? p.start[r * p.start_stride + j] : 0;
-                    p.c[r * p.c_stride + j] = sum < least ? least : sum;
-                }
-            }
         }
     }
 }

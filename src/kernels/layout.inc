@@ -5,13 +5,16 @@ SPECIALISED void transpose_block(const float *from, size_t from_stride, size_t r
 {
     vec block[LANES];
     UNROLL
-    for (size_t i = 0; i < LANES; i++)
-        block[i] = i < rows ? vec_get(from + i * from_stride, columns) : vec_set(0);
+    for (size_t i = 0; i < LANES; i++, from += from_stride) {
+        OPAQUE(from);
+        block[i] = i < rows ? vec_get(from, columns) : vec_set(0);
+    }
     vec_transpose(block);
     UNROLL
-    for (size_t i = 0; i < LANES; i++) {
+    for (size_t i = 0; i < LANES; i++, to += to_stride) {
+        OPAQUE(to);
         if (i < columns)
-            vec_store(to + i * to_stride, block[i]);
+            vec_store(to, block[i]);
     }
 }
 

@@ -9,6 +9,9 @@
 #define UNROLL _Pragma("GCC unroll 32")
 #endif
 
+/* Hides where a pointer came from, or GCC keeps each offset from it in a register of its own. */
+#define OPAQUE(pointer) __asm__("" : "+r"(pointer))
+
 /* Walks `count` floats a vector at a time; `left` is how many remain from `i`. */
 #define FOR_VECTORS(i, left, count)                                                                \
     for (size_t i = 0, (left) = (count); (i) < (count); (i) += LANES, (left) -= LANES)

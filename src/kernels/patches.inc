@@ -42,19 +42,19 @@ SPECIALISED void move_cut_line(const pith_patches *p, float *pixels, float *taps
 {
     for (size_t tap = 0; tap < PITH_WINDOW; tap++, taps += p->channels) {
         size_t column = 2 * x + tap - 1; /* wraps at the left edge */
-        float *pixel = pixels && column < p->width ? pixels + column * p->channels : NULL;
-        size_t i = 0;
-        for (; i + LANES <= p->channels; i += LANES) {
-            if (!to_image)
-                vec_store(taps + i, pixel ? vec_load(pixel + i) : vec_set(0));
-            else if (pixel)
-                vec_add_to(pixel + i, vec_load(taps + i), LANES);
+        if (!pixels || column >= p->width) {
+            for (size_t i = 0; !to_image && i < p->channels; i += LANES)
+                vec_put(taps + i, vec_set(0), p->channels - i);
+            continue;
         }
-        for (; i < p->channels; i++) {
-            if (!to_image)
-                taps[i] = pixel ? pixel[i] : 0;
-            else if (pixel)
-                pixel[i] += taps[i];
+        float *pixel = pixels + column * p->channels;
+        FOR_VECTORS (i, left, p->channels) {
+            if (left == 1)
+                move_floats(pixel + i, taps + i, to_image, 1);
+            else if (to_image)
+                vec_add_to(pixel + i, vec_get(taps + i, left), left);
+            else
+                vec_put(taps + i, vec_get(pixel + i, left), left);
         }
     }
 }

@@ -9,20 +9,14 @@ static inline size_t lowest_bit(uint64_t mask)
     return (size_t)__builtin_ctz(low ? low : (uint32_t)(mask >> 32)) + (low ? 0 : 32);
 }
 
-/* Hides where `p` came from, or GCC keeps each vector's offset from it in a register of its own. */
-static inline const float *opaque(const float *p)
-{
-    __asm__("" : "+r"(p));
-    return p;
-}
-
 /* Adds the rows of b that `mask` names, times their elements of a, to `sums`. */
 SPECIALISED void gather_rows(const pith_product *p, const float *a, const float *b, uint64_t mask,
                              vec *sums, size_t vectors)
 {
     for (; mask; mask &= mask - 1) {
         size_t k = lowest_bit(mask);
-        const float *line = opaque(b + k * p->b_stride);
+        const float *line = b + k * p->b_stride;
+        OPAQUE(line);
         float factor = a[k * p->a_step];
         UNROLL
         for (size_t v = 0; v < vectors; v++)
@@ -47,7 +41,8 @@ SPECIALISED void gather_rows_and_dots(const pith_product *p, const float *a, con
         held[v] = vec_load(weights + v * LANES);
     for (; mask; mask &= mask - 1) {
         size_t k = lowest_bit(mask);
-        const float *line = opaque(b + k * p->b_stride);
+        const float *line = b + k * p->b_stride;
+        OPAQUE(line);
         float factor = a[k * p->a_step];
         vec dot = vec_set(0);
         if (carry->from) {
