@@ -1,5 +1,5 @@
 target_sources(pith_objects PRIVATE
-  base/version.c
+  base/hash.c base/version.c
   config/config.c config/settings.c config/table_defaults.c config/text.c
   kernels/backward.c kernels/dispatch.c kernels/gemm.c kernels/measure.c kernels/panels.c
   kernels/public.c

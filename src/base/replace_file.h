@@ -47,12 +47,13 @@ static inline int pith_write_and_rename(const char *target, const struct stat *o
         unlink(draft);
         return cause;
     }
+    /* Some folders cannot be opened for reading, and some file systems cannot sync one. */
     int folder = open(dirname(draft), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (folder >= 0) {
-        fsync(folder);
+        cause = fsync(folder) != 0 && errno != EINVAL ? errno : 0;
         close(folder);
     }
-    return 0;
+    return cause;
 }
 
 /* Whatever happens, `path` holds its old content or the new, whole. A link is followed and a file's

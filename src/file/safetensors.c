@@ -1,14 +1,12 @@
 #include "file/safetensors.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "base/sizes.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 enum { LENGTH_BYTES = 8, MOST_HEADER_BYTES = 100000000 /* the format's own limit */ };
 
@@ -132,7 +130,7 @@ bool pith_container_write_header(const pith_container *c, FILE *file)
 
 uint64_t pith_hash_item(const char *name, const void *bytes, size_t size)
 {
-    return XXH64(bytes, size, XXH64(name, strlen(name), 0));
+    return pith_hash(bytes, size, pith_hash(name, strlen(name), 0));
 }
 
 pith_checksum_text pith_finish_checksum(const pith_container *container, uint64_t tensor_hashes)

@@ -61,7 +61,7 @@ const double *pith_importance_sample(pith_model *model, pith_pass *pass, size_t 
     pith_run_forward(pass, 0, g->latent_node);
     for (size_t done = 0; done < draws; done += pass->draws) {
         pass->first_draw = done;
-        pass->draws = min_size(g->most_draw_rows / rows, draws - done);
+        pass->draws = min_size(g->most_draw_rows / max_size(rows, 1), draws - done);
         pith_run_forward(pass, g->latent_node, g->node_count);
         for (size_t draw = 0, at = 0; draw < pass->draws; draw++) {
             for (size_t row = 0; row < rows; row++, at++) {

@@ -7,7 +7,7 @@
 enum {
     SLAB_UNITS = 128,
     DENSE_ROWS = 256,
-    LEAD_UNITS = 4,
+    LEAD_UNITS = 4,     /* by which fetching leads a product that runs Adam row by row */
     STREAMED_ROWS = 32, /* up to here Adam is most of the work, and the CPU foresees its reads */
     CARRIED = 4096,     /* elements of x whose dot products are carried at once, to stay in L2 */
     CARRIED_ROWS = 256  /* with more, a slab would be too thin */
@@ -41,7 +41,9 @@ size_t pith_backward_scratch(const pith_kernels *kernels, const pith_matrix *mat
                              bool fused)
 {
     size_t carried = min_size(mul_sizes(rows, min_size(matrix->depth, SLAB_UNITS)), CARRIED);
-    return slab_floats(kernels, matrix) + (fused ? carried * kernels->lanes : 0);
+    size_t sums = slab_floats(kernels, matrix);
+    size_t turned = sums + PITH_LINE * pith_panel(matrix->panels, 0).count;
+    return sums + max_size(turned, fused ? carried * kernels->lanes : 0);
 }
 
 /* Adds the slab's share to dx, through a transposed copy that stays in L1. */
@@ -72,11 +74,11 @@ static void transposed_slab(const pith_kernels *kernels, const pith_backward *jo
     }
 }
 
-/* Has the product fetch what Adam will need: a few rows ahead of itself if it runs Adam row by row.
- */
-static void fetch_ahead(const pith_backward *job, slab s, bool last_block, pith_product *p)
+/* Has the product fetch what Adam will need, starting `lead_units` ahead. */
+static void fetch_ahead(const pith_backward *job, slab s, size_t lead_units, bool last_block,
+                        pith_product *p)
 {
-    size_t lead = job->x.pattern.by_row ? min_size(LEAD_UNITS, s.units.count) * s.columns.count : 0;
+    size_t lead = min_size(lead_units, s.units.count) * s.columns.count;
     pith_trainable ahead = pith_trained_at(job->matrix, s.offset + lead);
     p->upcoming[0] = last_block || job->dx ? ahead.weights : NULL;
     p->upcoming[1] = last_block ? ahead.mean : NULL;
@@ -118,7 +120,7 @@ static void gradient_slab(const pith_kernels *kernels, const pith_backward *job,
         p->a = x->values + corner;
         p->b = job->dy + row * job->dy_stride + s.columns.first;
         if (!stored && x->rows > STREAMED_ROWS)
-            fetch_ahead(job, s, b + 1 == blocks, p);
+            fetch_ahead(job, s, sparse ? LEAD_UNITS : 0, b + 1 == blocks, p);
         if (sparse) {
             block.masks =
                 x->pattern.by_column + b * round_up(x->columns, PITH_BLOCK) + s.units.first;
@@ -136,6 +138,46 @@ static void gradient_slab(const pith_kernels *kernels, const pith_backward *job,
         kernels->adam(job->step, block.trained, sums, s.floats);
 }
 
+/* The same over the non-zeros of dy: dy' . x, turned round for Adam. */
+static void mirrored_slab(const pith_kernels *kernels, const pith_backward *job, slab s,
+                          float *scratch)
+{
+    const pith_operand *x = &job->x;
+    const pith_panels strips = pith_cut_panels(kernels, s.units.count);
+    const size_t skipped =
+        s.columns.first - pith_panel(job->matrix->panels, job->panels.first).first;
+    const size_t stride = strips.padded + PITH_LINE; /* no power of two, for the cache's sake */
+    float *turned = scratch + slab_floats(kernels, job->matrix); /* [columns][stride] */
+    for (size_t strip = 0; strip < strips.count; strip++) {
+        const span units = pith_panel(strips, strip);
+        pith_sparse_product block = {.product = {.rows = s.columns.count,
+                                                 .columns = units.count,
+                                                 .a_stride = 1,
+                                                 .a_step = job->dy_stride,
+                                                 .b_stride = x->stride,
+                                                 .start_stride = stride,
+                                                 .c = turned + units.first,
+                                                 .c_stride = stride}};
+        pith_product *p = &block.product;
+        for (size_t row = 0; row < x->rows; row += PITH_BLOCK, p->start = p->c) {
+            p->depth = min_size(PITH_BLOCK, x->rows - row);
+            p->a = job->dy + row * job->dy_stride + s.columns.first;
+            p->b = x->values + row * x->stride + s.units.first + units.first;
+            block.masks = job->dy_masks + row / PITH_BLOCK * job->dy_mask_stride + skipped;
+            if (strip + 1 == strips.count && row + p->depth == x->rows)
+                fetch_ahead(job, s, 0, true, p);
+            kernels->sparse_product(&block);
+        }
+    }
+    /* Adam follows a vector's worth of units at a time, while they are in L1. */
+    for (size_t unit = 0; unit < s.units.count; unit += kernels->lanes) {
+        size_t count = min_size(kernels->lanes, s.units.count - unit);
+        kernels->transpose(turned + unit, stride, s.columns.count, count, scratch, s.columns.count);
+        kernels->adam(job->step, pith_trained_at(job->matrix, s.offset + unit * s.columns.count),
+                      scratch, count * s.columns.count);
+    }
+}
+
 void pith_backpropagate(const pith_kernels *kernels, const pith_backward *job, span units,
                         float *scratch)
 {
@@ -151,7 +193,10 @@ void pith_backpropagate(const pith_kernels *kernels, const pith_backward *job, s
             slab s = slab_at(job->matrix, part, job->panels.first + panel);
             if (job->dx && !sparse)
                 transposed_slab(kernels, job, s, scratch);
-            gradient_slab(kernels, job, s, scratch);
+            if (job->dy_masks)
+                mirrored_slab(kernels, job, s, scratch);
+            else
+                gradient_slab(kernels, job, s, scratch);
         }
     }
 }

@@ -34,8 +34,8 @@ static double best_seconds(const pith_kernels *kernels, trial *t, bool skipping)
     const pith_operand x = {t->x, ROWS, DEPTH, DEPTH, {skipping ? t->by_row : NULL, t->by_column}};
     const pith_adam_step still = pith_adam_factors(&(pith_adam_args){0, 0.9, 0.999, 1e-8, 0, 1});
     const pith_forward forward = {&matrix, x, NULL, PITH_LINEAR, t->y, WIDTH};
-    const pith_backward backward = {&matrix, {0, matrix.panels.count}, x, t->y, WIDTH, t->dx,
-                                    &still};
+    const pith_backward backward = {
+        &matrix, {0, matrix.panels.count}, x, t->y, WIDTH, .dx = t->dx, .step = &still};
     double best = INFINITY;
     for (double begin = pith_seconds(), now = begin; now - begin < 0.04;) {
         double before = now;

@@ -35,14 +35,14 @@ size_t pith_find_pattern(const pith_kernels *kernels, const pith_operand *x, siz
     return nonzeros;
 }
 
-bool pith_skipping_pays(const pith_kernels *kernels, const pith_operand *x, size_t nonzeros,
-                        const pith_matrix *matrix)
+double pith_skipping_cost(const pith_kernels *kernels, const pith_operand *x, size_t nonzeros,
+                          size_t width)
 {
     if (x->rows < FEW_ROWS)
-        return true;
-    size_t vectors = pith_panel(matrix->panels, 0).count / kernels->lanes;
-    double limit = kernels->break_even * (double)min_size(vectors, PIPELINE) / PIPELINE;
-    return (double)nonzeros < limit * (double)x->rows * (double)x->columns;
+        return 0;
+    size_t vectors = pith_panel(pith_cut_panels(kernels, width), 0).count / kernels->lanes;
+    double even = kernels->break_even * (double)min_size(vectors, PIPELINE) / PIPELINE;
+    return (double)nonzeros / (even * (double)x->rows * (double)x->columns);
 }
 
 void pith_multiply(const pith_kernels *kernels, const pith_forward *job, span rows, size_t panel)

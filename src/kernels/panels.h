@@ -75,9 +75,10 @@ typedef struct pith_operand {
 /* Fills in one block of rows of x's pattern, and returns its number of non-zeros. */
 size_t pith_find_pattern(const pith_kernels *kernels, const pith_operand *x, size_t row_block);
 
-/* Whether skipping x's zeros beats multiplying them, against `matrix`. */
-bool pith_skipping_pays(const pith_kernels *kernels, const pith_operand *x, size_t nonzeros,
-                        const pith_matrix *matrix);
+/* The time of a product of x with `width` columns that skips its zeros, over that of a dense one.
+ */
+double pith_skipping_cost(const pith_kernels *kernels, const pith_operand *x, size_t nonzeros,
+                          size_t width);
 
 /* y = activation(x . matrix + bias). The padding of y's rows is written too. */
 typedef struct pith_forward {
@@ -101,7 +102,11 @@ typedef struct pith_backward {
     pith_operand x;
     const float *dy; /* [x.rows][padded width], with zeros in the padding */
     size_t dy_stride;
-    float *dx; /* or NULL */
+    /* Or NULL. The by_column pattern of the panels' columns of dy, to skip its zeros instead of
+     * x's; only for a gradient that goes into Adam, and without dx. */
+    const uint64_t *dy_masks;
+    size_t dy_mask_stride; /* from one block of rows to the next */
+    float *dx;             /* or NULL */
     const pith_adam_step *step;
 } pith_backward;
 

@@ -1,83 +1,40 @@
-/* Between an image and the patches under a convolution's window. One line of a window's taps is one
- * run of the image's memory. */
+/* Between an image and the patches under a convolution's window. */
 
-SPECIALISED void move_floats(float *restrict pixels, float *restrict taps, bool to_image,
-                             size_t count)
+SPECIALISED void move_run(float *pixels, float *taps, size_t count, bool to_image)
 {
-    UNROLL
-    for (size_t i = 0; i < count; i++) {
+    size_t i = 0;
+    for (; i + LANES <= count; i += LANES) {
         if (to_image)
-            pixels[i] += taps[i];
+            vec_add_to(pixels + i, vec_load(taps + i), LANES);
         else
-            taps[i] = pixels[i];
+            vec_store(taps + i, vec_load(pixels + i));
     }
-}
-
-/* One line of taps of each of `windows` windows that lie wholly inside the image. */
-SPECIALISED void move_whole_lines(const pith_patches *p, float *pixels, float *taps, size_t windows,
-                                  bool to_image)
-{
-    const size_t line = PITH_WINDOW * p->channels, step = 2 * p->channels;
-    const size_t vectors = LANES < PITH_WINDOW ? 0 : line / LANES * LANES;
-    for (size_t w = 0; vectors && w < windows; w++) {
-        for (size_t i = 0; i < vectors; i += LANES) {
-            float *pixel = pixels + w * step + i, *tap = taps + w * p->stride + i;
-            vec_store(to_image ? pixel : tap,
-                      to_image ? vec_add(vec_load(pixel), vec_load(tap)) : vec_load(pixel));
-        }
-    }
-    /* Neighbours overlap by half, and a load stalls on half of a store: take every second one. */
-    for (size_t i = vectors; i < line; i += PITH_WINDOW) {
-        for (size_t parity = 0; parity < 2; parity++) {
-            for (size_t w = parity; w < windows; w += 2)
-                move_floats(pixels + w * step + i, taps + w * p->stride + i, to_image, PITH_WINDOW);
-        }
-    }
-}
-
-/* The same for window x, which hangs over an edge. `pixels` is the image's whole line, or NULL if
- * that too is outside. */
-SPECIALISED void move_cut_line(const pith_patches *p, float *pixels, float *taps, size_t x,
-                               bool to_image)
-{
-    for (size_t tap = 0; tap < PITH_WINDOW; tap++, taps += p->channels) {
-        size_t column = 2 * x + tap - 1; /* wraps at the left edge */
-        if (!pixels || column >= p->width) {
-            for (size_t i = 0; !to_image && i < p->channels; i += LANES)
-                vec_put(taps + i, vec_set(0), p->channels - i);
-            continue;
-        }
-        float *pixel = pixels + column * p->channels;
-        FOR_VECTORS (i, left, p->channels) {
-            if (left == 1)
-                move_floats(pixel + i, taps + i, to_image, 1);
-            else if (to_image)
-                vec_add_to(pixel + i, vec_get(taps + i, left), left);
-            else
-                vec_put(taps + i, vec_get(pixel + i, left), left);
-        }
-    }
+    /* Neighbouring windows overlap, and a masked store would stall the next one's load. */
+    for (; to_image && i < count; i++)
+        pixels[i] += taps[i];
+    if (i < count)
+        vec_store_part(taps + i, vec_load_part(pixels + i, count - i), count - i);
 }
 
 SPECIALISED void move_patches(const pith_patches *job, bool to_image)
 {
     const pith_patches p = *job;
-    const size_t across = p.width / 2, whole_end = (p.width - 1) / 2;
-    for (size_t done = 0, windows; done < p.count; done += windows) {
-        const size_t y = (p.first + done) / across, first = (p.first + done) % across;
-        windows = min_size(across - first, p.count - done);
-        for (size_t tap = 0; tap < PITH_WINDOW; tap++) {
-            const size_t row = 2 * y + tap - 1, end = first + windows; /* wraps at the top */
-            float *pixels = row < p.height ? p.image + row * p.width * p.channels : NULL;
-            float *taps = p.patches + done * p.stride + tap * PITH_WINDOW * p.channels;
-            for (size_t x = first, moved; x < end; x += moved, taps += moved * p.stride) {
-                bool whole = pixels && x > 0 && x < whole_end;
-                moved = whole ? min_size(end, whole_end) - x : 1;
-                if (whole)
-                    move_whole_lines(&p, pixels + (2 * x - 1) * p.channels, taps, moved, to_image);
-                else
-                    move_cut_line(&p, pixels, taps, x, to_image);
-            }
+    const size_t across = p.width / 2, line = PITH_WINDOW * p.channels;
+    size_t y = p.first / across, x = p.first % across;
+    for (float *patch = p.patches; patch < p.patches + p.count * p.stride; patch += p.stride) {
+        /* The taps that fall inside the image. */
+        size_t top = y == 0, bottom = min_size(PITH_WINDOW, p.height + 1 - 2 * y);
+        size_t left = x == 0, right = min_size(PITH_WINDOW, p.width + 1 - 2 * x);
+        if (!to_image && (top || left || bottom < PITH_WINDOW || right < PITH_WINDOW)) {
+            FOR_VECTORS (i, remaining, PITH_WINDOW * line)
+                vec_put(patch + i, vec_set(0), remaining);
+        }
+        for (size_t tap = top; tap < bottom; tap++)
+            move_run(p.image + ((2 * y + tap - 1) * p.width + 2 * x + left - 1) * p.channels,
+                     patch + tap * line + left * p.channels, (right - left) * p.channels, to_image);
+        if (++x == across) {
+            x = 0;
+            y++;
         }
     }
 }

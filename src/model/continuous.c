@@ -81,13 +81,13 @@ static void backward(pith_node *node, pith_pass *pass)
 void pith_add_continuous(pith_builder *b)
 {
     const pith_config *c = b->config;
-    const unsigned both = PITH_FORWARD | PITH_BACKWARD;
+    const unsigned stages = PITH_FORWARD | PITH_BACKWARD;
     const char *name = "likelihood";
     size_t scales = c->likelihood == PITH_GAUSSIAN ? c->features : 1;
     continuous self = {.node = {forward, backward}};
-    self.inverse_scale = pith_borrow(b, name, "inverse_scale", c->features, sizeof(float), both);
-    self.constant = pith_borrow(b, name, "constant", c->features, sizeof(float), both);
-    self.learned = pith_borrow(b, name, "learned", scales, sizeof(float), both);
+    self.inverse_scale = pith_borrow(b, name, "inverse_scale", c->features, sizeof(float), stages);
+    self.constant = pith_borrow(b, name, "constant", c->features, sizeof(float), stages);
+    self.learned = pith_borrow(b, name, "learned", scales, sizeof(float), stages);
     self.by_log_scale = pith_borrow(b, name, "gradient", c->features, sizeof(float), PITH_BACKWARD);
     if (c->fixed_scale == 0) {
         b->graph.log_variance = pith_new_matrix(b, name, "log_variance", 1, scales, true);

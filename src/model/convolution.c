@@ -94,7 +94,7 @@ static pith_operand load_coarse(const tile *t, float *coarse)
     size_t nonzeros = 0;
     for (size_t block = 0; x.pattern.by_row && block < div_up(x.rows, PITH_BLOCK); block++)
         nonzeros += pith_find_pattern(t->kernels, &x, block);
-    if (!pith_skipping_pays(t->kernels, &x, nonzeros, &c->weights))
+    if (pith_skipping_cost(t->kernels, &x, nonzeros, c->weights.width) >= 1)
         x.pattern.by_row = NULL;
     return x;
 }

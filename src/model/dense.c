@@ -2,12 +2,15 @@
  * of its input that is not zero. */
 #include "model/nodes.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
-    BAND_ROWS = 128, /* a band's part of a panel stays in L2 */
-    ADAM_COST = 64,  /* of one weight, in multiply-adds */
-    FETCH_COST = 12  /* of reading one */
+    TURNING_ROWS = 16,
+    BLOCK_COST = PITH_BLOCK * PITH_COST_COPY, /* of finding one column's non-zeros in a block */
+    BAND_ROWS = 128,                          /* a band's part of a panel stays in L2 */
+    ADAM_COST = 64,                           /* of one weight, in multiply-adds */
+    FETCH_COST = 12                           /* of reading one */
 };
 
 typedef struct dense {
@@ -19,19 +22,29 @@ typedef struct dense {
     size_t scratch_floats;
     float *second_gradient; /* the second half's part of the input's gradient */
 
-    pith_operand x; /* of this pass */
+    pith_pattern dy_patterns[2]; /* room for each half's, in a first layer with a ReLU */
+
+    /* Of this pass: */
+    pith_operand x;
+    double x_cost; /* of a product with it, as a share of the dense one's */
     size_t bands;
-    atomic_size_t nonzeros;
+    atomic_size_t nonzeros[2]; /* of x in the first; then of each half of dy */
 } dense;
+
+static void count_nonzeros(const pith_pass *pass, const pith_operand *x, span blocks,
+                           atomic_size_t *total)
+{
+    size_t nonzeros = 0;
+    for (size_t block = blocks.first; block < blocks.first + blocks.count; block++)
+        nonzeros += pith_find_pattern(pass->kernels, x, block);
+    atomic_fetch_add_explicit(total, nonzeros, memory_order_relaxed);
+}
 
 static void find_pattern(void *context, pith_pass *pass, span blocks, unsigned worker)
 {
     (void)worker;
     dense *self = context;
-    size_t nonzeros = 0;
-    for (size_t block = blocks.first; block < blocks.first + blocks.count; block++)
-        nonzeros += pith_find_pattern(pass->kernels, &self->x, block);
-    atomic_fetch_add_explicit(&self->nonzeros, nonzeros, memory_order_relaxed);
+    count_nonzeros(pass, &self->x, blocks, &self->nonzeros[0]);
 }
 
 static void choose_products(dense *self, pith_pass *pass)
@@ -43,12 +56,15 @@ static void choose_products(dense *self, pith_pass *pass)
                         in->width,
                         in->stride,
                         {self->pattern.by_row, pass->training ? self->pattern.by_column : NULL}};
+    self->x_cost = 1;
     if (!x->pattern.by_row)
         return;
-    atomic_store_explicit(&self->nonzeros, 0, memory_order_relaxed);
-    pith_share_out(pass, div_up(x->rows, PITH_BLOCK), 1,
-                   mul_sizes(x->columns, (size_t)PITH_BLOCK * PITH_COST_COPY), find_pattern, self);
-    if (!pith_skipping_pays(pass->kernels, x, self->nonzeros, &self->weights))
+    atomic_store_explicit(&self->nonzeros[0], 0, memory_order_relaxed);
+    pith_share_out(pass, div_up(x->rows, PITH_BLOCK), 1, mul_sizes(x->columns, BLOCK_COST),
+                   find_pattern, self);
+    self->x_cost =
+        fmin(pith_skipping_cost(pass->kernels, x, self->nonzeros[0], self->weights.width), 1);
+    if (self->x_cost == 1)
         x->pattern.by_row = NULL;
 }
 
@@ -105,6 +121,30 @@ static void finish_input_gradient(void *context, pith_pass *pass, span units, un
     }
 }
 
+static pith_operand dy_half(const dense *self, size_t half)
+{
+    span columns = pith_half(self->weights.panels, half);
+    return (pith_operand){self->output.gradient + columns.first, self->x.rows, columns.count,
+                          self->output.stride, self->dy_patterns[half]};
+}
+
+static void find_dy_pattern(void *context, pith_pass *pass, size_t half, span blocks,
+                            unsigned worker)
+{
+    (void)worker;
+    dense *self = context;
+    pith_operand dy = dy_half(self, half);
+    count_nonzeros(pass, &dy, blocks, &self->nonzeros[half]);
+}
+
+/* Skipping dy's zeros leaves the gradient transposed, and that costs as much as some rows do. */
+static double turning_cost(const dense *self) { return TURNING_ROWS / (double)self->x.rows; }
+
+static bool may_skip_dy(const dense *self)
+{
+    return self->dy_patterns[0].by_row && self->x_cost > turning_cost(self) + 0.25;
+}
+
 static void backpropagate_half(void *context, pith_pass *pass, size_t half, span units,
                                unsigned worker)
 {
@@ -117,6 +157,13 @@ static void backpropagate_half(void *context, pith_pass *pass, size_t half, span
                          .dy_stride = self->output.stride,
                          .dx = half ? self->second_gradient : self->input.gradient,
                          .step = pass->adam};
+    if (may_skip_dy(self)) {
+        pith_operand dy = dy_half(self, half);
+        double cost = pith_skipping_cost(pass->kernels, &dy, self->nonzeros[half], self->x.columns);
+        if (cost + turning_cost(self) < self->x_cost)
+            job.dy_masks = dy.pattern.by_column;
+        job.dy_mask_stride = round_up(dy.columns, PITH_BLOCK);
+    }
     pith_backpropagate(pass->kernels, &job, units, scratch);
     if (job.dx && !self->second_gradient)
         finish_input_gradient(self, pass, units, worker);
@@ -126,6 +173,7 @@ static void backpropagate_half(void *context, pith_pass *pass, size_t half, span
         job.matrix = &self->bias;
         job.x = (pith_operand){.values = &one, .rows = self->x.rows, .columns = 1, .stride = 0};
         job.dx = NULL;
+        job.dy_masks = NULL;
         pith_backpropagate(pass->kernels, &job, (span){0, 1}, scratch);
     }
 }
@@ -134,6 +182,12 @@ static void backward(pith_node *node, pith_pass *pass)
 {
     dense *self = (dense *)node;
     const pith_matrix *w = &self->weights;
+    if (may_skip_dy(self)) {
+        self->nonzeros[0] = self->nonzeros[1] = 0;
+        pith_share_halves(pass, pith_halves(w->panels), div_up(self->x.rows, PITH_BLOCK), 1,
+                          mul_sizes(pith_half(w->panels, 0).count, BLOCK_COST), find_dy_pattern,
+                          self);
+    }
     size_t cost = mul_sizes(pith_half(w->panels, 0).count, 2 * self->x.rows + ADAM_COST);
     pith_share_halves(pass, pith_halves(w->panels), w->depth, PITH_LINE, cost, backpropagate_half,
                       self);
@@ -183,6 +237,14 @@ pith_tensor pith_add_dense(pith_builder *b, const pith_layer *layer, pith_tensor
     if (!input.from_data && pith_halves(self.weights.panels) > 1)
         self.second_gradient = pith_borrow(b, name, "half_gradient", mul_sizes(rows, input.stride),
                                            sizeof(float), PITH_BACKWARD);
+    if (input.from_data && layer->activation == PITH_RELU && !self.weights.gradient) {
+        for (size_t half = 0; half < pith_halves(self.weights.panels); half++) {
+            size_t masks = pith_pattern_masks(rows, pith_half(self.weights.panels, half).count);
+            self.dy_patterns[half] = (pith_pattern){
+                pith_borrow(b, name, "dy_row_masks", masks, sizeof(uint64_t), PITH_BACKWARD),
+                pith_borrow(b, name, "dy_column_masks", masks, sizeof(uint64_t), PITH_BACKWARD)};
+        }
+    }
     const bool fused = input.activation == PITH_RELU;
     self.scratch_floats =
         round_up(pith_backward_scratch(b->kernels, &self.weights, rows, fused), PITH_LINE);

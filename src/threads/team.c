@@ -19,6 +19,8 @@ unsigned pith_team_size(unsigned threads)
     return (unsigned)(threads ? min_size(threads, most) : most);
 }
 
+static void do_nothing(void *context) { (void)context; }
+
 pith_status pith_team_start(pith_team *team, unsigned size, pith_error *error)
 {
     memset(team, 0, sizeof *team);
@@ -29,6 +31,7 @@ pith_status pith_team_start(pith_team *team, unsigned size, pith_error *error)
         team->pool = pthreadpool_create(size);
         if (!team->pool)
             return PITH_FAIL(error, PITH_NO_MEMORY, "cannot start %u threads", size);
+        pith_team_run(team, true, do_nothing, NULL); /* new workers spin until their first job */
     }
     return PITH_OK;
 }

@@ -1,12 +1,10 @@
 /* Epochs: shuffling, schedules, held-out losses and the caller's callback. */
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/hash.h"
 #include "train/train.h"
 
 #include <math.h>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
 
 typedef struct fitting {
     pith_model *model;
@@ -148,7 +146,7 @@ static uint32_t fingerprint(const pith_data *data, float *scratch)
     size_t samples = min_size(data->rows, 256);
     for (size_t i = 0; i < samples; i++) {
         pith_data_row(data, even_part(data->rows, samples, i).first, scratch);
-        hash = XXH64(scratch, data->features * sizeof *scratch, hash);
+        hash = pith_hash(scratch, data->features * sizeof *scratch, hash);
     }
     return (uint32_t)hash | 1;
 }
