@@ -1,6 +1,6 @@
 /* Describes a graph. The same description runs twice: first to measure, when every address is NULL,
  * then over the planned arena. So the queried size is exact, and a description never computes with
- * an address. */
+ * an address or tests one. */
 #ifndef PITH_MODEL_BUILDER_H
 #define PITH_MODEL_BUILDER_H
 

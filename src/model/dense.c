@@ -237,7 +237,8 @@ pith_tensor pith_add_dense(pith_builder *b, const pith_layer *layer, pith_tensor
     if (!input.from_data && pith_halves(self.weights.panels) > 1)
         self.second_gradient = pith_borrow(b, name, "half_gradient", mul_sizes(rows, input.stride),
                                            sizeof(float), PITH_BACKWARD);
-    if (input.from_data && layer->activation == PITH_RELU && !self.weights.gradient) {
+    const bool stored = layer->store_gradient || b->options->keep_gradients;
+    if (input.from_data && layer->activation == PITH_RELU && !stored) {
         for (size_t half = 0; half < pith_halves(self.weights.panels); half++) {
             size_t masks = pith_pattern_masks(rows, pith_half(self.weights.panels, half).count);
             self.dy_patterns[half] = (pith_pattern){
