@@ -9,6 +9,7 @@
 #include <string.h>
 
 #define COLLAPSED_KL 0.1   /* nats per row */
+#define FAINT_KL 0.2       /* nats per unit, on average */
 #define INFORMATIVE_KL 0.5 /* nats per unit, beyond what free bits give away */
 #define POOR_EXPLAINED 0.7 /* of the data's variance */
 #define MANY_HOLES 0.25    /* of the prior's draws */
@@ -122,6 +123,7 @@ static bool find_collapse(const pith_config *config, const pith_evaluation *eval
     if (config->model == PITH_AE)
         return false;
     bool enough = evaluation->rows >= LEAST_ROWS;
+    bool starved = 2 * used <= config->latent || evaluation->kl < FAINT_KL * config->latent;
     if (evaluation->kl < COLLAPSED_KL || (enough && used == 0)) {
         pith_finding *f = &diagnosis->findings[diagnosis->count++];
         start_collapse(config, evaluation->kl, f);
@@ -129,14 +131,14 @@ static bool find_collapse(const pith_config *config, const pith_evaluation *eval
             " and %u of %u latent units are active, so every %s decodes to about the "
             "same output.",
             evaluation->active_units, config->latent, config->classes ? "row of a class" : "row");
-    } else if (enough && 2 * used <= config->latent && diagnosis->explained < POOR_EXPLAINED &&
+    } else if (enough && starved && diagnosis->explained < POOR_EXPLAINED &&
                !learns_column_noise(config)) {
         pith_finding *f = add(diagnosis, PITH_SEVERITY_PROBLEM, "partial_collapse",
-                              "Partial collapse: the model gave up units that it needs");
+                              "Partial collapse: the codes carry too little");
         SAY(f->evidence,
-            "Only %u of %u latent units carry information (KL %.1f nats per row), "
-            "while reconstructions keep just %.0f%% of the data's variance.",
-            used, config->latent, evaluation->kl, 100 * diagnosis->explained);
+            "The KL is only %.1f nats per row, in %u active units of %u, and "
+            "reconstructions keep just %.0f%% of the data's variance.",
+            evaluation->kl, evaluation->active_units, config->latent, 100 * diagnosis->explained);
         cure_collapse(config, f);
     }
     return diagnosis->count > 0;
@@ -145,7 +147,7 @@ static bool find_collapse(const pith_config *config, const pith_evaluation *eval
 static void find_overfitting(const pith_config *config, trend t, pith_diagnosis *diagnosis)
 {
     pith_finding *f = add(diagnosis, PITH_SEVERITY_PROBLEM, "overfitting",
-                          "Overfitting: the model has memorised its training rows");
+                          "Overfitting: the model is much worse on new rows");
     SAY(f->evidence, "The loss is %.1f on %s rows but %.1f on the training rows.", t.held_out_loss,
         t.verdict == TREND_DATA_GAP ? "these" : "held-out", t.train_loss);
     if (t.verdict == TREND_TURNED_BACK)
@@ -154,7 +156,7 @@ static void find_overfitting(const pith_config *config, trend t, pith_diagnosis 
     if (t.verdict == TREND_DATA_GAP)
         SAY(f->evidence, " Rows of another kind than the training rows would show the same gap.");
     SAY(f->remedy, "More training rows help most. ");
-    if (!config->patience)
+    if (!config->patience && t.verdict != TREND_WIDE_GAP)
         SAY(f->remedy,
             "`--validation 0.1 --patience 10` stops in time and keeps the best weights. ");
     SAY(f->remedy, "A smaller `--hidden`, or `--weight-decay %g`, leaves less room to memorise.",
@@ -233,11 +235,12 @@ static void find_blur(const pith_config *config, uint32_t used, pith_diagnosis *
     pith_finding *f = add(diagnosis, PITH_SEVERITY_NOTE, "blurry_output", "The output is blurry");
     SAY(f->evidence, "Edges in the reconstructions are %.0f%% as strong as in the data.",
         100 * diagnosis->sharpness);
-    if (used == config->latent)
+    if (used == config->latent && config->beta <= 1)
         SAY(f->remedy, "Every latent unit is in use, so `--latent %u` would keep more detail. ",
             config->latent < 10 ? 20 : 2 * config->latent);
-    else if (config->model == PITH_VAE)
-        SAY(f->remedy, "`--beta %g` lets the codes keep more detail. ", fmin(1, config->beta / 2));
+    else if (config->model == PITH_VAE && config->beta > 0)
+        SAY(f->remedy, "`--beta %g` lets the codes keep more detail. ",
+            config->beta > 1 ? 1 : config->beta / 2);
     SAY(f->remedy, config->conv.count ? "More channels in `--conv` draw sharper edges."
                                       : "Convolutions, with `--conv 32,64`, draw sharper edges.");
 }

@@ -6,7 +6,7 @@
 #define FALL 0.015 /* over the last quarter of the run */
 #define RISE 0.02
 #define GAP 0.05
-#define WIDE_GAP 0.2
+#define WIDE_GAP 0.25
 
 /* Validation rows come first: they are sure to be like the training rows. */
 static double held_out_loss(const pith_epoch *epoch)

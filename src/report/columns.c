@@ -97,7 +97,7 @@ static void draw_histogram(const report_page *page, size_t column, column_view r
     draw_bins(&c, "second thin", made_shares);
     pith_chart_close(&c);
     fprintf(c.out, "<div class=\"ends\"><span>%s</span><span>%s</span></div></div>\n",
-            pith_html_number(c.x.low).text, pith_html_number(c.x.high).text);
+            pith_html_beside(c.x.low, c.x.high).text, pith_html_beside(c.x.high, c.x.low).text);
 }
 
 static pith_status show_distributions(report_page *page)

@@ -32,11 +32,10 @@ void pith_html_prose(FILE *out, const char *text)
 
 void pith_html_label(const report_page *page, int32_t label)
 {
-    const pith_report_input *input = &page->input;
     if (label < 0)
         fputs("no label", page->out);
-    else if (input->label_names && (size_t)label < input->label_count && input->label_names[label])
-        pith_html_text(page->out, input->label_names[label]);
+    else if (page_label_name(page, label))
+        pith_html_text(page->out, page_label_name(page, label));
     else
         fprintf(page->out, "%" PRId32, label);
 }
@@ -69,6 +68,17 @@ number_text pith_html_number(double value)
     else if (!isnan(value))
         snprintf(number.text, sizeof number.text, "%.*f", (size < 1000) + (size < 10) + (size < 1),
                  value);
+    return number;
+}
+
+number_text pith_html_beside(double value, double other)
+{
+    double size = fabs(value), gap = fabs(value - other);
+    if (!(gap > 0 && gap < size / 10))
+        return pith_html_number(value);
+    number_text number;
+    int digits = (int)fmax(3 + log10(size / gap), 1 + log10(size));
+    snprintf(number.text, sizeof number.text, "%.*g", digits < 8 ? digits : 8, value);
     return number;
 }
 

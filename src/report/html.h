@@ -17,8 +17,9 @@ typedef struct number_text {
     char text[32];
 } number_text;
 
-number_text pith_html_count(uint64_t count); /* 12,345 */
-number_text pith_html_number(double value);  /* to about four digits */
+number_text pith_html_count(uint64_t count);              /* 12,345 */
+number_text pith_html_number(double value);               /* to about four digits */
+number_text pith_html_beside(double value, double other); /* with enough to tell them apart */
 
 /* A section holds a grid of cards, whose `layout` is "thirds", "halves" or "whole". */
 void pith_html_section(FILE *out, const char *title, const char *layout);

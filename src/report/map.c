@@ -8,7 +8,9 @@
 enum {
     COLOURS = 20,
     VOTERS = 5,
-    FEW_POINTS = 600,
+    FEW_POINTS = 300,
+    MANY_POINTS = 3000,
+    HEART_TRIALS = 100,
     LAYER_ROWS = 1000, /* colours take turns, so that none hides the others */
     NAME_BYTES = 12    /* of a label that is written on the map itself */
 };
@@ -80,7 +82,10 @@ static void draw_layer(const code_map *m, size_t colour, size_t layer, size_t la
 {
     size_t rows = m->page->sample.rows, drawn = 0;
     char style[32];
-    snprintf(style, sizeof style, "k%zu %s", colour, rows <= FEW_POINTS ? "dots" : "specks");
+    snprintf(style, sizeof style, "k%zu %s", colour,
+             rows <= FEW_POINTS    ? "dots"
+             : rows <= MANY_POINTS ? "beads"
+                                   : "specks");
     for (size_t row = layer; row < rows; row += layers)
         if (m->colours[row] == colour) {
             if (drawn++ == 0)
@@ -91,36 +96,52 @@ static void draw_layer(const code_map *m, size_t colour, size_t layer, size_t la
         pith_path_close(&m->chart);
 }
 
-/* Where the colour's points have their median, in percent. `scratch` is [rows]. */
-static double median_place(const code_map *m, size_t colour, size_t axis, ranked *scratch)
+typedef struct spot {
+    double x, y; /* in percent */
+} spot;
+
+/* Of some of the colour's points, the one with the most company. `spots` is [rows]. */
+static spot heart_of(const code_map *m, size_t colour, spot *spots)
 {
     size_t count = 0;
     for (size_t row = 0; row < m->page->sample.rows; row++)
         if (m->colours[row] == colour)
-            scratch[count++] = (ranked){m->xy[2 * row + axis], row};
-    pith_page_rank(scratch, count);
-    double median = scratch[count / 2].value;
-    return axis ? pith_chart_y(&m->chart, median) : pith_chart_x(&m->chart, median);
+            spots[count++] = (spot){pith_chart_x(&m->chart, m->xy[2 * row]),
+                                    pith_chart_y(&m->chart, m->xy[2 * row + 1])};
+    spot heart = spots[0];
+    double most = 0;
+    for (size_t i = 0; i < count; i += div_up(count, HEART_TRIALS)) {
+        double company = 0;
+        for (size_t j = 0; j < count; j++) {
+            double x = spots[i].x - spots[j].x, y = spots[i].y - spots[j].y;
+            company += 1 / (100 + x * x + y * y);
+        }
+        heart = company > most ? spots[i] : heart;
+        most = fmax(most, company);
+    }
+    return heart;
 }
 
 /* Writes short labels on their clusters, leaving out any that would touch an earlier one. */
-static void name_clusters(const code_map *m, ranked *scratch)
+static void name_clusters(const code_map *m, spot *scratch)
 {
-    const pith_report_input *input = &m->page->input;
-    double x[COLOURS], y[COLOURS], reach[COLOURS];
+    spot at[COLOURS];
+    double reach[COLOURS];
     for (size_t i = 0; i < m->label_count; i++) {
-        size_t label = m->labels[i].index, bytes = 2;
-        if (input->label_names && label < input->label_count && input->label_names[label])
-            bytes = strlen(input->label_names[label]);
-        reach[i] = 1.6 * (double)bytes;
-        x[i] = fmax(reach[i], fmin(median_place(m, i, 0, scratch), 100 - reach[i]));
-        y[i] = median_place(m, i, 1, scratch);
+        int32_t label = (int32_t)m->labels[i].index;
+        const char *name = page_label_name(m->page, label);
+        size_t bytes = name ? strlen(name) : 2;
         bool clear = bytes <= NAME_BYTES;
+        reach[i] = clear ? 2 * (double)bytes : -INFINITY;
+        at[i] = heart_of(m, i, scratch);
+        at[i].x = fmax(reach[i], fmin(at[i].x, 100 - reach[i]));
         for (size_t j = 0; j < i; j++)
-            clear = clear && (fabs(x[i] - x[j]) > reach[i] + reach[j] || fabs(y[i] - y[j]) > 5);
+            clear = clear &&
+                    (fabs(at[i].x - at[j].x) > reach[i] + reach[j] || fabs(at[i].y - at[j].y) > 5);
         if (clear) {
-            fprintf(m->chart.out, "<text class=\"name\" x=\"%.1f%%\" y=\"%.1f%%\">", x[i], y[i]);
-            pith_html_label(m->page, (int32_t)label);
+            fprintf(m->chart.out, "<text class=\"name\" x=\"%.1f%%\" y=\"%.1f%%\">", at[i].x,
+                    at[i].y);
+            pith_html_label(m->page, label);
             fputs("</text>", m->chart.out);
         }
     }
@@ -207,6 +228,7 @@ pith_status pith_page_map(report_page *page)
     m.labels = pool_take(&page->pool, rows, sizeof *m.labels);
     m.colours = pool_take(&page->pool, rows, sizeof *m.colours);
     ranked *scratch = pool_take(&page->pool, rows, sizeof *scratch);
+    spot *spots = pool_take(&page->pool, rows, sizeof *spots);
     PITH_TRY(page_check(page));
     choose_colours(&m, scratch);
     double accuracy;
@@ -222,7 +244,7 @@ pith_status pith_page_map(report_page *page)
             draw_layer(&m, colour, layer, layers);
     /* Labels that are mixed together have no cluster to name. */
     if (accuracy > (1 + 2 * m.commonest / (double)m.labelled_rows) / 3)
-        name_clusters(&m, scratch);
+        name_clusters(&m, spots);
     pith_chart_close(&m.chart);
     fputs("<div>", page->out);
     explain_map(&m, accuracy);

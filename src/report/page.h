@@ -81,4 +81,12 @@ static inline int32_t page_label(const report_page *page, size_t row)
     return page->sample.labels ? page->sample.labels[page->sample.select[row]] : -1;
 }
 
+/* NULL if it has none. */
+static inline const char *page_label_name(const report_page *page, int32_t label)
+{
+    const pith_report_input *input = &page->input;
+    return input->label_names && (size_t)label < input->label_count ? input->label_names[label]
+                                                                    : NULL;
+}
+
 #endif

@@ -71,17 +71,27 @@ static pith_status show_samples(const gallery *g, bool mixture)
     return PITH_OK;
 }
 
+/* The first row from `start` on with another label than `row`, or else `start`. */
+static size_t unlike(const report_page *page, size_t row, size_t start)
+{
+    for (size_t other = start; other < page->sample.rows; other++)
+        if (page_label(page, other) != page_label(page, row))
+            return other;
+    return start;
+}
+
 static pith_status show_interpolations(const gallery *g)
 {
     report_page *page = g->page;
     size_t paths = min_size(DOWN, div_up(page->sample.rows, 2));
     bool spherical = page->config->model == PITH_VAE && page->config->latent > 2;
     pith_html_card(page->out, "Between two rows");
-    for (size_t i = 0; i < paths; i++)
-        PITH_TRY(pith_interpolate(page->model, &page->sample, page_spread(page, i, 2 * paths),
-                                  page_spread(page, paths + i, 2 * paths), ACROSS,
+    for (size_t i = 0; i < paths; i++) {
+        size_t from = page_spread(page, i, 2 * paths), to = page_spread(page, paths + i, 2 * paths);
+        PITH_TRY(pith_interpolate(page->model, &page->sample, from, unlike(page, from, to), ACROSS,
                                   spherical ? PITH_PATH_SPHERICAL : PITH_PATH_LINEAR,
                                   g->images + i * ACROSS * page->sample.features, page->error));
+    }
     PITH_TRY(pith_page_sheet(
         page, (sheet){g->images, paths * ACROSS, ACROSS, 0, true, "Interpolations"}));
     pith_html_card_end(page->out, "Each line is a %s path from one row's code to another's.",
@@ -150,7 +160,7 @@ static pith_status show_walks(const gallery *g)
 {
     FILE *out = g->page->out;
     bool plane = g->page->config->latent == 2;
-    pith_html_section(out, "Moving through the latent space", "halves");
+    pith_html_section(out, "Through the latent space", "halves");
     if (plane) {
         PITH_TRY(show_manifold(g));
         fputs("<div class=\"cards\">", out);

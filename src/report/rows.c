@@ -44,8 +44,8 @@ static void name_worst_cells(const row_pair *pair, float *misses)
         if (steps_back)
             fprintf(page->out, "[-%zu]", steps_back);
         fprintf(page->out, " is <b>%s</b> <small>rebuilt as %s</small></div>",
-                pith_html_number(pair->original[feature]).text,
-                pith_html_number(pair->rebuilt[feature]).text);
+                pith_html_beside(pair->original[feature], pair->rebuilt[feature]).text,
+                pith_html_beside(pair->rebuilt[feature], pair->original[feature]).text);
     }
 }
 

@@ -6,7 +6,7 @@
 static void describe_layers(FILE *out, const char *kind, const pith_layers *layers)
 {
     if (layers->count)
-        fprintf(out, " &middot; %s ", kind);
+        fprintf(out, " &middot; %s&nbsp;", kind);
     for (size_t i = 0; i < layers->count; i++)
         fprintf(out, i ? ", %u" : "%u", layers->width[i]);
 }
@@ -21,13 +21,13 @@ static void describe_model(const report_page *page)
             config->classes ? ", conditional" : "");
     describe_layers(out, "convolutions", &config->conv);
     describe_layers(out, "hidden", &config->hidden);
-    fprintf(out, " &middot; latent %u &middot; %s likelihood", config->latent,
+    fprintf(out, " &middot; latent&nbsp;%u &middot; %s likelihood", config->latent,
             likelihoods[config->likelihood]);
     if (config->model == PITH_VAE && config->beta != 1)
-        fprintf(out, " &middot; beta %g", config->beta);
-    fprintf(out, " &middot; %s parameters", pith_html_count(page->info.parameters).text);
+        fprintf(out, " &middot; beta&nbsp;%g", config->beta);
+    fprintf(out, " &middot; %s&nbsp;parameters", pith_html_count(page->info.parameters).text);
     if (page->info.epochs)
-        fprintf(out, " &middot; %s epoch%s", pith_html_count(page->info.epochs).text,
+        fprintf(out, " &middot; %s&nbsp;epoch%s", pith_html_count(page->info.epochs).text,
                 page->info.epochs == 1 ? "" : "s");
     fputs("</p>\n", out);
 }
@@ -81,7 +81,7 @@ static void show_health(const report_page *page)
         "</article>\n",
         epochs ? " The loss has levelled off, with no sign of overfitting."
                : " The file holds no history, so training itself was not judged.",
-        isnan(page->diagnosis.hole_share) ? "" : " Draws from the prior land among the codes.",
+        isnan(page->diagnosis.hole_share) ? "" : " Most draws from the prior land among the codes.",
         isnan(page->diagnosis.sharpness) ? "" : " Reconstructions keep their edges.");
 }
 

@@ -43,6 +43,10 @@ static chart_axis fit_losses(const loss_chart *losses, const pith_epoch *history
         }
     if (late.high > late.low)
         all.high = fmin(all.high, 2 * late.high - late.low);
+    if (losses->fields[0] == FIELD(kl)) { /* so that a collapse looks like one */
+        pith_axis_include(&all, 0);
+        pith_axis_include(&all, 1);
+    }
     pith_axis_pad(&all, 0.06);
     return all;
 }

@@ -1,5 +1,6 @@
 /* The page's content, for every kind of model. */
 #include "pith/report.h"
+#include "report/html.h"
 #include "synthetic.h"
 
 /* Destroys the model. */
@@ -80,6 +81,13 @@ Test(report, shows_tables_with_missing_cells_and_windows)
     expect_phrases(
         page_after(&data, "scaling=standard likelihood=mse missing=true window=3 model=ae"),
         "windows of 3 rows and 4 columns|over the window|!column 5");
+}
+
+Test(report, tells_close_values_apart)
+{
+    cr_assert_str_eq(pith_html_beside(1013.25, 1013.5).text, "1013.25");
+    cr_assert_str_eq(pith_html_beside(1013.25, 3).text, "1013");
+    cr_assert_str_eq(pith_html_count(1002003).text, "1,002,003");
 }
 
 Test(report, takes_a_model_without_history_or_shape_and_very_few_rows)
