@@ -62,7 +62,7 @@ typedef struct pith_dataset {
     uint32_t window;  /* 1 for none */
 
     pith_names columns; /* of a table: data.features / window names. Images have none */
-    /* The name of each label, from 0 up. Labels that are all whole numbers from 0 to 65535 keep
+    /* The name of each label, from 0 up. Labels that are all whole numbers from 0 to 255 keep
      * their values; others are numbered in sorted order, after the model's. */
     pith_names classes;
     /* Columns that are not features: the label, timestamps, IDs, text; an image's file name. */

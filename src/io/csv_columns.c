@@ -164,7 +164,7 @@ static pith_status respell_header(table *t, pith_error *error)
         pith_list_add(&respelled,
                       taken || pith_list_find(&model->header, name) >= 0 ? name : known);
     }
-    bool failed = keys.failed || respelled.failed || space.failed;
+    bool failed = keys.failed || space.failed || respelled.failed || !respelled.count;
     pith_list_free(&t->set->header);
     t->set->header = respelled;
     pith_list_free(&keys);
@@ -178,7 +178,7 @@ static pith_status choose_features(table *t, pith_error *error)
     const name_list *own = &t->set->header;
     bool codes = t->wish->options.codes;
     bool model_named = model && model->header.count && !pith_list_counts_up(&model->header, 1);
-    if (t->has_header && (model_named || codes)) {
+    if (model && t->has_header && (model_named || codes)) {
         PITH_TRY(respell_header(t, error));
         const char *absent = first_absent(&model->columns, own);
         if (!absent)

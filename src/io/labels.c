@@ -5,13 +5,13 @@
 #include <string.h>
 #include <strings.h>
 
-enum { NUMBER_BYTES = 32, MOST_COMPARED = 256 };
+enum { NUMBER_BYTES = 32, MOST_COMPARED = 256, SMALL_LABELS = 256 };
 
 /* Labels are numbered twice: as they are met, then, once all are known, as classes. */
 typedef struct census {
     name_list seen;
     buffer *ids;    /* int32_t per row: its place in `seen` */
-    bool not_small; /* some label is not a whole number below PITH_MAX_CLASSES */
+    bool not_small; /* some label is not a whole number below SMALL_LABELS */
 } census;
 
 static void count_label(census *c, const char *text)
@@ -29,7 +29,7 @@ static void count_label(census *c, const char *text)
         text = plain;
     }
     if (*text && strcasecmp(text, "nan") != 0 && c->seen.count <= PITH_MAX_CLASSES) {
-        c->not_small |= !whole || value < 0 || value >= PITH_MAX_CLASSES;
+        c->not_small |= !whole || value < 0 || value >= SMALL_LABELS;
         id = (int32_t)pith_list_find(&c->seen, text);
         if (id < 0) {
             pith_list_add(&c->seen, text);

@@ -157,6 +157,11 @@ Test(csv, bookkeeping_columns_are_set_aside_and_carried)
     cr_expect_str_eq(labels_of(set), "ok:1,bad:0,:-1");
 }
 
+Test(csv, large_labels_make_no_unused_classes)
+{
+    cr_expect_str_eq(labels_of(load_text("a,label\n1,50000\n2,404\n", NULL)), "50000:1,404:0");
+}
+
 Test(csv, labels_that_differ_only_in_case_are_pointed_out)
 {
     const pith_dataset *set = load_text("a,label\n1,ok\n2,OK\n", NULL);
