@@ -100,7 +100,7 @@ def main() -> None:
         model = Path(folder, "package.safetensors")
         compare_training(args.command, data, images, args.threads, model)
         vae, peer = pith.load(model, threads=args.threads), AutoEncoder(Settings()).load(model)
-    print(f"transform of one row by a model of one weight: {overhead():.1f} microseconds")
+    print(f"transform of one row by the smallest model: {overhead():.1f} microseconds")
     print(f"{'microseconds':<12}{'rows':>6}{'pith':>12}{'PyTorch':>12}")
     torch.set_num_threads(args.threads)
     with torch.inference_mode():
