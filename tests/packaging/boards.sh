@@ -19,9 +19,9 @@ armv7_without_neon() { qemu-arm -cpu cortex-a7,neon=off -L pi32/tar-system pi32/
 
 neon_is_chosen_where_the_cpu_has_it() {
     for cpu in a53 a72 a76 armv7; do
-        $cpu info --json | jq -e '.kernels == "neon"'
+        $cpu info --json | jq -e '.isa == "neon"'
     done
-    armv7_without_neon info --json | jq -e '.kernels == "scalar"'
+    armv7_without_neon info --json | jq -e '.isa == "scalar"'
 }
 
 # Each epoch runs on another CPU, from the file that the one before saved.
@@ -40,8 +40,8 @@ every_objective_agrees_on_armv7() {
     local objective flags
     for objective in "--likelihood gaussian --activation tanh" "--likelihood l1 --samples 3 --iwae" \
         "--model ae --activation sigmoid --contractive 0.1 --denoise 0.2" \
-        "--conditional --binarize --free-bits 0.5 --batch-size 3"; do
-        read -ra flags <<<"$objective --hidden 37 --latent 5 --force"
+        "--conv 3,5 --limit 8" "--conditional --binarize --free-bits 0.5 --batch-size 3"; do
+        read -ra flags <<<"--limit 30 $objective --hidden 37 --latent 5 --force"
         agree "$(train_briefly armv7 armv7.safetensors "${flags[@]}")" \
             "$(train_briefly "$host" host.safetensors "${flags[@]}")"
     done

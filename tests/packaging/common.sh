@@ -36,7 +36,8 @@ agree() {
 
 # train_briefly PITH MODEL [FLAGS]: prints the loss of the last epoch, by default the first.
 train_briefly() {
-    "$1" train "$data" -o "$2" --limit 200 --epochs 1 --json --quiet "${@:3}" | jq -es last.loss
+    "$1" train "$data"/t10k-images* --labels "$data"/t10k-labels* -o "$2" --limit 100 \
+        --batch-size 70 --epochs 1 --json --quiet "${@:3}" | jq -es last.loss
 }
 
 # Runs each named function in a shell of its own, and shows its commands and output if it fails.
