@@ -35,9 +35,10 @@ agree() {
 }
 
 # train_briefly PITH MODEL [FLAGS]: prints the loss of the last epoch, by default the first.
+# Holding out a few rows keeps the anomaly threshold from being set, slowly, on all of them.
 train_briefly() {
     "$1" train "$data"/t10k-images* --labels "$data"/t10k-labels* -o "$2" --limit 100 \
-        --batch-size 70 --epochs 1 --json --quiet "${@:3}" | jq -es last.loss
+        --validation 0.03 --batch-size 70 --epochs 1 --json --quiet "${@:3}" | jq -es last.loss
 }
 
 # Runs each named function in a shell of its own, and shows its commands and output if it fails.
