@@ -25,7 +25,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pith", help="the command-line tool")
     parser.add_argument("data", help="MNIST's folder")
-    parser.add_argument("--model", help="default: the reference job, trained for 10 epochs")
+    parser.add_argument("--model", help="default: the reference job, trained here")
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--no-peers", action="store_true")
     return parser.parse_args()
@@ -50,7 +50,7 @@ def compare(options: argparse.Namespace, folder: Path) -> None:
 
     model = options.model or folder / "model.safetensors"
     if not options.model:
-        pith("train", options.data, "--epochs", "10", "-o", model)
+        pith("train", options.data, "-o", model)
     codes = pith_array("encode")
     print(f"{len(codes)} codes of {codes.shape[1]} units, {options.threads} threads\n")
     print("| t-SNE | seconds | trustworthiness |\n|---|---|---|")

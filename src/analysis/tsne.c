@@ -1,5 +1,6 @@
 /* t-SNE (van der Maaten and Hinton 2008): gradient descent with momentum and a gain per coordinate,
- * from a PCA start, first with the attraction exaggerated so that clusters form. */
+ * from a PCA start, first with the attraction exaggerated so that clusters form. The exaggeration
+ * fades step by step, which keeps more neighbours than ending it at once. */
 #include "analysis/affinities.h"
 #include "analysis/random.h"
 #include "analysis/repulsion.h"
@@ -8,7 +9,7 @@
 #include <string.h>
 
 enum { EXAGGERATED_STEPS = 250, STEPS = 750, DEFAULT_PERPLEXITY = 30, MAX_PERPLEXITY = 1000 };
-#define EXAGGERATION 12.0F
+#define EXAGGERATION 12.0
 #define MOMENTUM 0.8F
 #define LONGEST_MOVE 5.0F
 #define START_SPREAD 1e-4
@@ -110,8 +111,8 @@ static pith_status descend(analysis_session *session, void *context)
         /* A row's affinities sum to about 1 / rows, which sets the fastest rate that is stable. */
         double total = fmax(pith_repel(tree, d->xy, d->pushes), 1e-6);
         d->pull_rate = (float)rows;
-        d->push_rate =
-            (float)((double)rows / total) / (step < EXAGGERATED_STEPS ? EXAGGERATION : 1);
+        double exaggeration = pow(EXAGGERATION, fmax(0, 1 - (double)step / EXAGGERATED_STEPS));
+        d->push_rate = (float)((double)rows / total / exaggeration);
         pith_team_for(&session->team, div_up(rows, TASK_ROWS), move_rows, d);
         pith_place *moved = d->next;
         d->next = d->xy;

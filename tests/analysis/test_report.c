@@ -54,6 +54,7 @@ Test(report, shows_what_suits_each_model_of_images)
         {"shape=8x8 classes=4 model=ae likelihood=l1", "L1 likelihood"},
         {"shape=8x8 likelihood=gaussian scaling=standard", "Gaussian likelihood|data:image/png"},
         {"shape=8x4x2 likelihood=mse validation=0.2 patience=1", "validation|weights kept"},
+        {"shape=8x8 conv=4 hidden=none", "convolutions|!hidden|data:image/png"},
         {"shape=4x4x4 samples=3 iwae=true", "data:image/png"}};
     pith_data data = spot_rows(40);
     for (size_t i = 0; i < COUNT_OF(cases); i++)
