@@ -91,6 +91,7 @@ void time_product(benchmark::State &state, const Table &table, Route route)
     Floats a(ROWS * depth, -1, 1, static_cast<double>(state.range(0)) / 100), b(depth * columns);
     Floats c(ROWS * columns), mean(ROWS * columns), square(ROWS * columns, 0.1F, 1),
         dots(ROWS * depth);
+    Floats carry(ROWS * depth * k.lanes);
     uint64_t masks[ROWS];
     size_t nonzeros = 0;
     for (size_t row = 0; row < ROWS; row += PITH_BLOCK)
@@ -112,6 +113,7 @@ void time_product(benchmark::State &state, const Table &table, Route route)
         job.step = &arrays.step;
         job.trained = {c, mean, square};
         job.dots = dots;
+        job.carry = carry;
     }
     while (state.KeepRunning())
         route == Route::dense ? k.product(&p) : k.sparse_product(&job);

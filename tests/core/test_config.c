@@ -129,6 +129,21 @@ Test(config, fields_set_directly_are_checked_too)
         cr_assert_eq(pith_config_check(&configs[i], NULL), PITH_INVALID, "case %zu", i);
 }
 
+Test(config, defaults_give_way_to_a_choice_but_choices_do_not)
+{
+    const char *const names[] = {"conv", "likelihood", "hidden", "scaling", "latent"};
+    const char *const texts[] = {"8", "bernoulli", "30", "standard", "many"};
+    const pith_config defaults = config_of(16, "likelihood=gaussian scaling=standard");
+    pith_config config = defaults;
+    REFUSED(PITH_INVALID, "latent", pith_config_choose(&config, names, texts, 5, &last_error));
+    cr_assert(same_bits(&config, &defaults, sizeof config));
+    OK(pith_config_choose(&config, names, texts, 2, &last_error));
+    cr_assert(config.hidden.count == 0 && config.scaling == PITH_SCALE_NONE);
+    config = defaults;
+    OK(pith_config_choose(&config, names, texts, 4, &last_error));
+    cr_assert(config.hidden.width[0] == 30 && config.scaling == PITH_SCALE_STANDARD);
+}
+
 Test(config, the_deepest_model_trains)
 {
     pith_config config = config_of(5, "batch-size=4");

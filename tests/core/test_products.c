@@ -151,16 +151,26 @@ static float *positive_like_c(const pith_product *p)
     return values;
 }
 
-/* The dots start as 1s. */
-static void check_dots(const pith_sparse_product *job, const float *weights)
+static void add_dots(pith_sparse_product *job, size_t lanes)
+{
+    const pith_product *p = &job->product;
+    size_t elements = p->rows * p->depth;
+    size_t extent = elements ? (p->rows - 1) * p->a_stride + (p->depth - 1) * p->a_step + 1 : 0;
+    job->carry = guarded_nans(elements * lanes);
+    job->dots = guarded_uniform(extent, 1, 1);
+}
+
+/* The dots start as 1s, and the product ran `times` times. */
+static void check_dots(const pith_sparse_product *job, const float *weights, int times)
 {
     const pith_product *p = &job->product;
     for (size_t r = 0; r < p->rows; r++) {
         for (size_t k = 0; k < p->depth; k++) {
             double dot = 1;
             for (size_t c = 0; takes_part(job->masks, r, k) && c < p->columns; c++)
-                dot += (double)weights[r * p->c_stride + c] * p->b[k * p->b_stride + c];
-            ASSERT_NEAR(job->dots[r * p->a_stride + k * p->a_step], dot, sum_tolerance(p->columns));
+                dot += (double)times * weights[r * p->c_stride + c] * p->b[k * p->b_stride + c];
+            ASSERT_NEAR(job->dots[r * p->a_stride + k * p->a_step], dot,
+                        times * sum_tolerance(p->columns));
         }
     }
 }
@@ -177,16 +187,13 @@ static void check_fused(const pith_kernels *kernels, pith_sparse_product *job)
     const float *square = guarded_copy(t.square, count), *c = guarded_copy(p->c, count);
     job->trained = t;
     job->step = random_chance(0.7) ? &step : NULL;
-    if (!job->step || random_chance(0.6)) {
-        bool empty = p->rows == 0 || p->depth == 0;
-        job->dots = guarded_uniform(
-            empty ? 0 : (p->rows - 1) * p->a_stride + (p->depth - 1) * p->a_step + 1, 1, 1);
-    }
+    if (!job->step || random_chance(0.6))
+        add_dots(job, kernels->lanes);
     const double *sums = expected_sums(p, job->masks);
     kernels->sparse_product(job);
 
     if (job->dots)
-        check_dots(job, weights);
+        check_dots(job, weights, 1);
     if (!job->step) {
         cr_assert(same_bits(t.weights, weights, count * sizeof(float)), "%s", current_case());
         check_result(p, sums, PITH_LINEAR);
@@ -206,6 +213,53 @@ static void check_fused(const pith_kernels *kernels, pith_sparse_product *job)
 
 Test(products, sparse_fused_with_adam_and_dots) { sweep_sparse(check_fused); }
 
+static void check_carried(const pith_kernels *kernels, pith_sparse_product *job)
+{
+    enum { PANELS = 3 };
+    const pith_product *p = &job->product;
+    job->trained.weights = guarded_matrix(p->rows, p->columns, p->c_stride, 1);
+    add_dots(job, kernels->lanes);
+    for (int panel = 0; panel < PANELS; panel++) {
+        job->carry_in = panel > 0;
+        job->carry_out = panel + 1 < PANELS;
+        kernels->sparse_product(job);
+    }
+    check_dots(job, job->trained.weights, PANELS);
+}
+
+Test(products, sparse_dots_carried_across_panels) { sweep_sparse(check_carried); }
+
+/* Points p at a row-major copy of `stored`, which is [columns][depth]. */
+static void use_transposed(pith_product *p, const float *stored, size_t stride)
+{
+    float *b = FLOATS(p->depth * p->columns);
+    for (size_t i = 0; i < p->depth * p->columns; i++)
+        b[i] = stored[i % p->columns * stride + i / p->columns];
+    p->b = b;
+    p->b_stride = p->columns;
+}
+
+Test(products, by_dot_products_at_every_remainder)
+{
+    FOR_EACH_ISA (isa) {
+        for (size_t i = 0; i < 1000; i++) {
+            pith_product p = {.rows = i % 7, .depth = i % 53, .columns = i % 37, .a_step = 1};
+            describe_product(isa, &p);
+            p.relu = random_chance(0.3);
+            p.a_stride = p.depth + random_between(0, 3);
+            p.b_stride = p.depth + random_between(0, 3);
+            p.a = guarded_matrix(p.rows, p.depth, p.a_stride, 1);
+            p.b = guarded_matrix(p.columns, p.depth, p.b_stride, 1);
+            random_result(&p);
+            pith_product plain = p;
+            use_transposed(&plain, p.b, p.b_stride);
+            const double *sums = expected_sums(&plain, NULL);
+            kernels_of(isa)->dot_product(&p);
+            check_result(&p, sums, p.relu ? PITH_RELU : PITH_LINEAR);
+        }
+    }
+}
+
 static void check_gemm(pith_isa isa, size_t m, size_t n, size_t k, unsigned form)
 {
     pith_product p = {.rows = m, .depth = k, .columns = n};
@@ -222,14 +276,13 @@ static void check_gemm(pith_isa isa, size_t m, size_t n, size_t k, unsigned form
     g.a = guarded_matrix(g.transpose_a ? k : m, g.transpose_a ? m : k, g.a_stride, 0.9);
     g.b = guarded_matrix(g.transpose_b ? n : k, g.transpose_b ? k : n, g.b_stride, 1);
 
-    float *b = FLOATS(k * n);
-    for (size_t i = 0; i < k * n; i++)
-        b[i] = g.transpose_b ? g.b[i % n * g.b_stride + i / n] : g.b[i / n * g.b_stride + i % n];
     p.a = g.a;
     p.a_stride = g.transpose_a ? 1 : g.a_stride;
     p.a_step = g.transpose_a ? g.a_stride : 1;
-    p.b = b;
-    p.b_stride = n;
+    p.b = g.b;
+    p.b_stride = g.b_stride;
+    if (g.transpose_b)
+        use_transposed(&p, g.b, g.b_stride);
     const double *sums = expected_sums(&p, NULL);
     pith_gemm(kernels_of(isa), &g);
     check_result(&p, sums, g.activation);

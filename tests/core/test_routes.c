@@ -210,7 +210,8 @@ static void check_config(const pith_config *c, unsigned seed)
     first.labels = scratch(8, sizeof(int32_t));
     FOR_EACH_ISA (isa) {
         for (int keep = 0; keep < 2; keep++) {
-            models[count] = model_from(c, (pith_options){.isa = isa, .keep_gradients = keep});
+            pith_options options = {.isa = isa, .threads = 1, .keep_gradients = keep};
+            models[count] = model_from(c, options);
             OK(pith_adapt(models[count++], &first, &last_error));
         }
     }

@@ -94,6 +94,33 @@ Test(score, too_few_rows_say_what_rate_they_allow_and_training_clears_the_thresh
     pith_destroy(model);
 }
 
+static void check_calibrated_on(pith_model *model, pith_calibration_source source, pith_data rows)
+{
+    pith_calibration fitted = pith_get_calibration(model);
+    cr_assert(fitted.source == source && fitted.rows == rows.rows && fitted.asked == 0.05);
+    OK(pith_calibrate(model, &rows, 0.05, &last_error));
+    ASSERT_NEAR(fitted.threshold, pith_get_calibration(model).threshold, 1e-4);
+}
+
+Test(score, a_fitted_model_is_calibrated_on_the_rows_furthest_from_its_training)
+{
+    pith_data train = table_rows(ROWS, FEATURES), test = table_rows(70, FEATURES), held_out = train;
+    pith_model *model = detector("validation=0.2");
+    size_t indices[ROWS];
+    held_out.rows = pith_validation_rows(model, ROWS, indices);
+    held_out.select = indices;
+    OK(pith_calibrate_fitted(model, &train, &test, 0.05, &last_error));
+    check_calibrated_on(model, PITH_FROM_VALIDATION, held_out);
+    pith_destroy(model);
+
+    model = detector("");
+    OK(pith_calibrate_fitted(model, &train, &test, 0.05, &last_error));
+    check_calibrated_on(model, PITH_FROM_TEST, test);
+    OK(pith_calibrate_fitted(model, &train, NULL, 0.05, &last_error));
+    check_calibrated_on(model, PITH_FROM_TRAINING, train);
+    pith_destroy(model);
+}
+
 Test(score, the_odd_feature_is_blamed_and_a_missing_one_costs_the_usual)
 {
     pith_model *model = detector("");

@@ -66,6 +66,18 @@ Test(threads, every_objective_gives_the_same_bits_on_any_number)
     check_same_bits("hidden=600 batch-size=13", 40);
 }
 
+Test(threads, random_widths_and_batch_sizes_give_the_same_bits)
+{
+    for (int i = 0; i < 8; i++) {
+        char settings[128];
+        size_t hidden = random_between(150, 500), latent = random_between(1, 70);
+        size_t batch = random_between(17, 200);
+        snprintf(settings, sizeof settings, "hidden=%zu latent=%zu batch-size=%zu", hidden, latent,
+                 batch);
+        check_same_bits(settings, batch + random_between(1, 80));
+    }
+}
+
 Test(threads, no_more_are_started_than_there_are_cores)
 {
     pith_config config = config_of(784, "");
