@@ -6,17 +6,29 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL aarch64)
   # GCC 12 crashes while vectorising sums of doubles from floats, as the tests' oracles have.
   target_compile_options(pith_test_support INTERFACE -fno-tree-vectorize)
 endif()
+
+# Puts the functions of support/NAME.c in place of the C library's, in every test.
+function(pith_interpose name)
+  add_library(${name} OBJECT support/${name}.c)
+  pith_target(${name})
+  target_link_libraries(pith_test_support INTERFACE $<TARGET_OBJECTS:${name}> -rdynamic)
+  add_dependencies(pith_test_support ${name})
+endfunction()
+
+if(PITH_SANITIZE STREQUAL thread)
+  pith_interpose(tsan_arena)
+endif()
 if(CMAKE_CROSSCOMPILING_EMULATOR)
   set(options ${CMAKE_CROSSCOMPILING_EMULATOR})
   list(POP_FRONT options emulator)
   find_program(PITH_EMULATOR ${emulator} REQUIRED)
   list(JOIN options "\",\"" options)
-  add_library(pith_emulated_exec OBJECT support/emulated_exec.c)
-  pith_target(pith_emulated_exec)
-  target_compile_definitions(pith_emulated_exec PRIVATE
+  pith_interpose(emulated_exec)
+  target_compile_definitions(emulated_exec PRIVATE
     "PITH_EMULATOR=\"${PITH_EMULATOR}\",\"${options}\"")
-  target_link_libraries(pith_test_support INTERFACE $<TARGET_OBJECTS:pith_emulated_exec> -rdynamic)
 endif()
+
+add_custom_target(thread_tests)
 
 # A Criterion program. It sees the library's internal headers, and PITH_SOURCE_DIR for fixtures.
 # LABELS choose the presets that run it:
@@ -30,7 +42,12 @@ function(pith_add_test name)
   target_compile_definitions(${name} PRIVATE PITH_SOURCE_DIR="${pith_SOURCE_DIR}")
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} pith_test_support)
   add_test(NAME ${name} COMMAND ${name})
-  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}")
+  # Criterion passes a test whose process a sanitizer fails only as it exits.
+  set_tests_properties(${name} PROPERTIES LABELS "${arg_LABELS}" TIMEOUT 900
+    FAIL_REGULAR_EXPRESSION "SUMMARY: [A-Za-z]+Sanitizer")
+  if(threads IN_LIST arg_LABELS)
+    add_dependencies(thread_tests ${name})
+  endif()
 endfunction()
 
 add_subdirectory(core)
