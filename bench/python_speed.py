@@ -6,6 +6,7 @@ Exits 1 if `fit` and the command write different model files.
 import argparse
 import gzip
 import json
+import os
 import statistics
 import subprocess
 import sys
@@ -24,7 +25,7 @@ from numpy.typing import NDArray
 from torch_vae import AutoEncoder
 
 Images = NDArray[np.uint8]
-EPOCHS, ROUNDS = 3, 3
+EPOCHS, ROUNDS = 3, 6
 
 
 def command_epochs(command: Path, data: Path, threads: int, model: Path) -> list[float]:
@@ -48,11 +49,11 @@ def compare_training(command: Path, data: Path, images: Images, threads: int, mo
         ours += package_epochs(images, threads, model)
         if model.read_bytes() != other.read_bytes():
             sys.exit("fit and the command wrote different files")
-    command_time, fit_time = statistics.median(theirs), statistics.median(ours)
-    print(
-        f"median epoch: command {command_time:.3f} s, fit {fit_time:.3f} s "
-        f"({fit_time / command_time - 1:+.1%}); the files are identical"
-    )
+    for name, summary in (("median", statistics.median), ("fastest", min)):
+        command_time, fit_time = summary(theirs), summary(ours)
+        gap = fit_time / command_time - 1
+        print(f"{name} epoch: command {command_time:.3f} s, fit {fit_time:.3f} s ({gap:+.1%})")
+    print("the files are identical")
 
 
 def microseconds(call: Callable[[], Any], calls: int) -> float:
@@ -93,6 +94,8 @@ def main() -> None:
     parser.add_argument("mnist", type=Path, help="a folder with MNIST's gzipped files")
     parser.add_argument("--threads", type=int, default=1)
     args = parser.parse_args()
+    # Cores can differ in speed, so both sides get the same ones.
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[-args.threads :])
     data = args.mnist / "train-images-idx3-ubyte.gz"
     images = np.frombuffer(gzip.decompress(data.read_bytes())[16:], np.uint8).reshape(-1, 28, 28)
 
