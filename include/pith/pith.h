@@ -17,6 +17,7 @@ typedef struct pith_model pith_model;
 
 /* ---- Data ---- */
 
+/* Every value is rounded to a float, of about seven digits, as it is read. */
 typedef enum pith_type { PITH_F32 = 0, PITH_U8, PITH_U16, PITH_F64 } pith_type;
 
 /* A view of rows that the caller owns, in the caller's own units. Zero the fields you do not use.

@@ -13,6 +13,7 @@ typedef struct batching {
     size_t batch_rows, done;
     pith_batch_fn batch;
     void *context;
+    bool bad_value;
 } batching;
 
 static void run_for_a_while(void *context)
@@ -28,7 +29,8 @@ static void run_for_a_while(void *context)
             pass.graph->picked[row] = pith_selected_row(s, b->done + row);
         b->batch(b->model, &pass, b->context);
         b->done += pass.rows;
-    } while (b->done < s->rows.count && pith_seconds() < deadline);
+        b->bad_value = pass.bad_value;
+    } while (!b->bad_value && b->done < s->rows.count && pith_seconds() < deadline);
 }
 
 pith_status pith_for_batches(pith_model *model, const pith_selection *selection, size_t draws,
@@ -37,12 +39,14 @@ pith_status pith_for_batches(pith_model *model, const pith_selection *selection,
     const pith_options *options = &model->options;
     size_t rows = selection->rows.count;
     size_t batch_rows = min_size(model->graph.most_rows, div_up(MOST_DRAWS_IN_BATCH, draws));
-    batching b = {model, selection, batch_rows, 0, batch, context};
+    batching b = {model, selection, batch_rows, 0, batch, context, false};
     while (b.done < rows) {
         if (b.done && options->cancelled && options->cancelled(options->cancelled_user))
             return PITH_FAIL(error, PITH_STOPPED, "cancelled");
         bool together = pith_worth_threads(model, mul_sizes(rows - b.done, draws), false);
         pith_team_run(&model->team, together, run_for_a_while, &b);
+        if (b.bad_value)
+            PITH_TRY(pith_check_values(selection->reader, model->graph.target.values, error));
     }
     return PITH_OK;
 }

@@ -28,7 +28,7 @@ static inline size_t pith_selected_row(const pith_selection *s, size_t index)
 /* The pass has its rows picked; its first_row counts within the selection. */
 typedef void (*pith_batch_fn)(pith_model *model, pith_pass *pass, void *context);
 
-/* `draws` is how many each row will get. Fails only if the caller cancels. */
+/* `draws` is how many each row will get. Fails at a bad value, or if the caller cancels. */
 pith_status pith_for_batches(pith_model *model, const pith_selection *selection, size_t draws,
                              pith_batch_fn batch, void *context, pith_error *error);
 

@@ -135,7 +135,7 @@ pith_status pith_calibrate(pith_model *model, const pith_data *held_out, double 
         return PITH_FAIL(error, PITH_INVALID, "false-alarms is %g; it must lie between 0 and 1",
                          false_alarms);
     pith_reader reader;
-    PITH_TRY(pith_open_data(model, held_out, &reader, error));
+    PITH_TRY(pith_open_checked_data(model, held_out, &reader, error));
     size_t batch_floats = model->graph.most_rows * model->config.features;
     float *memory = calloc(add_sizes(batch_floats, held_out->rows), sizeof *memory);
     if (!memory)

@@ -96,6 +96,8 @@ struct pith_pass {
 
     float *costs; /* [rows][features] to add each feature's cost to, or NULL */
 
+    atomic_bool bad_value; /* a row held something that the model cannot take */
+
     float ratio_weight;         /* of log_ratio, relative to row_weight */
     const pith_adam_step *adam; /* NULL to store gradients and change nothing */
     double penalty;             /* summed over rows, by the backward pass */

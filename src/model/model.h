@@ -59,9 +59,13 @@ pith_pass pith_new_pass(pith_model *model, const pith_reader *reader);
 
 pith_scaler pith_training_scaler(const pith_model *model);
 
-/* Checks that `data` suits the model, value by value, and prepares to read it. */
+/* Checks that the form of `data` suits the model, and prepares to read it. */
 pith_status pith_open_data(pith_model *model, const pith_data *data, pith_reader *reader,
                            pith_error *error);
+
+/* The same, and checks every value now rather than as it is read. */
+pith_status pith_open_checked_data(pith_model *model, const pith_data *data, pith_reader *reader,
+                                   pith_error *error);
 
 /* The same for training: refuses a model for inference and empty data, and adapts a new model. */
 pith_status pith_open_training_data(pith_model *model, const pith_data *data, pith_reader *reader,

@@ -76,6 +76,13 @@ pith_status pith_open_data(pith_model *model, const pith_data *data, pith_reader
         reader->plain_bytes =
             data->type == PITH_U8 && UINT8_MAX * reader->scaler.common_factor <= reader->high;
     }
+    return PITH_OK;
+}
+
+pith_status pith_open_checked_data(pith_model *model, const pith_data *data, pith_reader *reader,
+                                   pith_error *error)
+{
+    PITH_TRY(pith_open_data(model, data, reader, error));
     return pith_check_values(reader, model->graph.target.values, error);
 }
 
@@ -165,11 +172,17 @@ static pith_status adapt(pith_model *model, const pith_data *data, pith_reader *
     PITH_TRY(check_form(model, data, error));
     if (c->scaling == PITH_SCALE_IMAGE && judged.full_scale == 0)
         judged.full_scale = fmax(pith_data_full_scale(data), 1);
-    PITH_TRY(pith_open_data(model, &judged, reader, error));
+    PITH_TRY(pith_open_checked_data(model, &judged, reader, error));
 
     moments m = {0};
-    if (c->scaling == PITH_SCALE_STANDARD || c->mean_bias || g->log_variance.width)
+    if (c->scaling == PITH_SCALE_STANDARD || c->mean_bias || c->missing || g->log_variance.width) {
         m = measure(model, data);
+        size_t empty = 0;
+        while (empty < data->features && m.count[empty] == 0)
+            empty++;
+        if (empty == data->features)
+            return PITH_FAIL(error, PITH_BAD_DATA, "every value of the training data is missing");
+    }
     set_scaling(model, &judged, m);
     if (c->mean_bias)
         start_from_data(model, &g->output_bias, m, starting_bias);
@@ -199,6 +212,6 @@ pith_status pith_open_training_data(pith_model *model, const pith_data *data, pi
                                     pith_error *error)
 {
     PITH_TRY(check_trainable(model, data, error));
-    return model->state.adapted ? pith_open_data(model, data, reader, error)
+    return model->state.adapted ? pith_open_checked_data(model, data, reader, error)
                                 : adapt(model, data, reader, error);
 }

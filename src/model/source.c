@@ -13,7 +13,8 @@ static void gather(void *context, pith_pass *pass, span rows, unsigned worker)
         for (; fetched < min_size(row + ROWS_AHEAD, end); fetched++)
             pith_prefetch_row(data, g->picked[fetched]);
         float *values = pith_values_at(&g->target, row);
-        pith_read_row(pass->reader, g->picked[row], values);
+        if (!pith_read_row(pass->reader, g->picked[row], values))
+            pass->bad_value = true;
         if (pass->binarize)
             pass->kernels->binarize(pith_pass_noise(pass, PITH_STREAM_BINARIZE),
                                     (pass->first_row + row) * width, values, width);

@@ -197,7 +197,7 @@ pith_status pith_fit(pith_model *model, const pith_data *train, const pith_data 
     f.train.rows = (span){0, f.validation.rows.first};
     if (test) {
         pith_error cause;
-        pith_status status = pith_open_data(model, test, &test_reader, &cause);
+        pith_status status = pith_open_checked_data(model, test, &test_reader, &cause);
         if (status != PITH_OK)
             return PITH_FAIL(error, status, "test data: %.480s", cause.message);
         f.test = pith_all_rows(&test_reader);
