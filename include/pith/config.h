@@ -131,7 +131,8 @@ PITH_API pith_status pith_config_get(const pith_config *config, const char *name
                                      pith_setting_text *value, pith_error *error);
 
 /* Lays a user's choices over the defaults in `config`. Defaults that a choice rules out give way:
- * conv drops the hidden layers, and likelihood bernoulli the standard scaling. */
+ * conv drops the hidden layers, model ae the weight of the KL term, and likelihood bernoulli the
+ * standard scaling. */
 PITH_API pith_status pith_config_choose(pith_config *config, const char *const *names,
                                         const char *const *texts, size_t count, pith_error *error);
 

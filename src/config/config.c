@@ -23,19 +23,25 @@ void pith_config_init(pith_config *config, uint32_t features)
     };
 }
 
+static bool among(const char *name, const char *const *names, size_t count)
+{
+    while (count > 0 && strcmp(names[count - 1], name) != 0)
+        count--;
+    return count > 0;
+}
+
 pith_status pith_config_choose(pith_config *config, const char *const *names,
                                const char *const *texts, size_t count, pith_error *error)
 {
     pith_config c = *config;
-    bool hidden_chosen = false, scaling_chosen = false;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         PITH_TRY(pith_config_set(&c, names[i], texts[i], error));
-        hidden_chosen |= strcmp(names[i], "hidden") == 0;
-        scaling_chosen |= strcmp(names[i], "scaling") == 0;
-    }
-    if (c.conv.count && !hidden_chosen)
+    if (c.conv.count && !among("hidden", names, count))
         c.hidden = (pith_layers){0};
-    if (c.likelihood == PITH_BERNOULLI && c.scaling == PITH_SCALE_STANDARD && !scaling_chosen)
+    if (c.model == PITH_AE && !among("beta", names, count))
+        c.beta = 1;
+    if (c.likelihood == PITH_BERNOULLI && c.scaling == PITH_SCALE_STANDARD &&
+        !among("scaling", names, count))
         c.scaling = PITH_SCALE_NONE;
     *config = c;
     return PITH_OK;

@@ -54,7 +54,11 @@ pith_status pith_calibrate_fitted(pith_model *model, const pith_data *train, con
     }
     data.select = select;
     data.rows = kept;
+    /* In the middle of a run, too, the threshold is for the weights that a saved file would use. */
+    const bool best_was_in_use = model->best_in_use;
+    pith_use_best(model, true);
     pith_status status = pith_calibrate(model, &data, false_alarms, error);
+    pith_use_best(model, best_was_in_use);
     if (status == PITH_OK)
         model->state.calibration.source = source;
     free(select);
