@@ -64,6 +64,37 @@ Test(file, everything_comes_back)
     pith_destroy(model);
 }
 
+/* Users keep their files, so this one must never be written again. Its expected code and
+ * reconstruction were computed from its tensors in NumPy. */
+Test(file, format_1_opens_whole_on_every_table)
+{
+    FOR_EACH_ISA (isa) {
+        pith_model *model = NULL;
+        OK(pith_load(PITH_SOURCE_DIR "/tests/fixtures/format-1.safetensors",
+                     &(pith_options){.isa = isa}, &model, &last_error));
+        pith_config expected = config_of(
+            3, "hidden=5 latent=2 epochs=4 batch-size=8 lr=0.01 "
+               "validation=0.25 patience=9 likelihood=gaussian scaling=standard missing=true "
+               "variance-floor=0.01 lr-schedule=cosine");
+        cr_assert(same_bits(pith_get_config(model), &expected, sizeof expected));
+        pith_info info = info_of(model);
+        cr_assert(info.steps == 16 && info.epochs == 4 && info.best_epoch == 4);
+        size_t epochs;
+        ASSERT_CLOSE(pith_history(model, &epochs)[3].validation_loss, 3.99884033);
+        ASSERT_CLOSE(pith_get_calibration(model).threshold, 5.9559598);
+        cr_assert_str_eq(pith_get_note(model, "columns"), "[\"speed\",\"flow\",\"pressure\"]");
+
+        pith_data row = float_rows((const float[]){1000, 22.5F, 2.25F}, 1, 3);
+        float code[2], rebuilt[3];
+        OK(pith_encode(model, &row, code, NULL, &last_error));
+        OK(pith_reconstruct(model, &row, rebuilt, &last_error));
+        ASSERT_CLOSE(code[1], -0.07675091);
+        ASSERT_CLOSE(rebuilt[0], 891.799541);
+        OK(pith_train_step(model, &row, NULL, &last_error));
+        pith_destroy(model);
+    }
+}
+
 Test(file, a_changed_bit_or_a_wrong_length_is_refused_wherever_it_is)
 {
     pith_model *model = trained_model(), *loaded = NULL;
