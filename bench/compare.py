@@ -17,7 +17,7 @@ from race import Epoch, peer_trainer, pith_trainer, race
 from runs import FOLDER, idx_file, idx_values, judged, print_header, print_row, run, run_pith
 from train_peer import PEERS
 
-LOSS_TOLERANCE = 0.02  # each trainer draws its own weights, order and noise
+LOSS_TOLERANCE = 0.03  # each draws its own weights and noise; seeds differ by 2% on a short run
 LARGE, SMALL = (2.0, 2.5), (2.0, 2.0)
 
 

@@ -32,19 +32,23 @@ TORCH_BATCHES = (250, 1000, 10000)  # PyTorch gets whichever is fastest
 
 
 class Data(ctypes.Structure):
-    """The start of pith_data; its other fields stay zero."""
+    """pith_data."""
 
     _fields_ = (
         ("values", c_void_p),
         ("type", c_int),
         ("rows", c_size_t),
         ("features", c_size_t),
-        ("rest", c_uint64 * 8),
+        ("stride", c_size_t),
+        ("labels", c_void_p),
+        ("select", c_void_p),
+        ("full_scale", c_double),
+        ("reserved", c_uint64 * 4),
     )
 
 
 def pith_calls(pith: ctypes.CDLL, model: c_void_p, x: Tensor, out: Tensor) -> Calls:
-    data, result = byref(Data(x.data_ptr(), 0, *x.shape)), (c_double * 16)()
+    data, result = byref(Data(x.data_ptr(), 0, *x.shape, full_scale=1)), (c_double * 16)()
     address, seed = c_void_p(out.data_ptr()), c_uint64(1)
     return {
         "eval": partial(pith.pith_evaluate, model, data, 0, seed, result, None),

@@ -5,6 +5,7 @@ weights that pith trained. Exits 1 if it does not.
 """
 
 import argparse
+import math
 import os
 import sys
 import tempfile
@@ -19,7 +20,7 @@ from torch_vae import AutoEncoder
 from train_peer import timed
 
 ROUNDS, TARGET = 6, 1.5
-LOSS_TOLERANCE = 0.3  # nats; the two draw their own noise, and their own pixels under binarize
+ROUNDING = 1e-3  # nats
 
 OBJECTIVES = {
     "reference": Settings(),
@@ -49,10 +50,20 @@ def torch_trainer(settings: Settings, images: torch.Tensor, labels: torch.Tensor
 
 
 @torch.inference_mode()
-def torch_loss(model: AutoEncoder, images: torch.Tensor, labels: torch.Tensor) -> float:
-    batches = zip(images.split(250), labels.split(250), strict=True)
-    losses = [model(x, y) for x, y in batches]
-    return sum(float(part.reconstruction + part.kl) for part in losses) / len(images)
+def torch_loss(
+    model: AutoEncoder, images: torch.Tensor, labels: torch.Tensor
+) -> tuple[float, float]:
+    """The loss per row, and how far one from other noise may be: four standard errors."""
+
+    def batch_loss(x: torch.Tensor, y: torch.Tensor) -> float:
+        losses = model(x, y)
+        return float(losses.reconstruction + losses.kl) / len(images)
+
+    batches = zip(images.split(100), labels.split(100), strict=True)
+    first, second = zip(
+        *((batch_loss(*batch), batch_loss(*batch)) for batch in batches), strict=True
+    )
+    return sum(first), ROUNDING + 4 * math.dist(first, second)
 
 
 def main() -> None:
@@ -82,8 +93,8 @@ def main() -> None:
             }
             own, peer = (last["seconds"] for last in race(trainers, ROUNDS, args.threads).values())
             loss = run_pith(args.pith, "eval", path, args.mnist).lines[0]["loss"]
-            peer_loss = torch_loss(AutoEncoder(settings).load(path).eval(), *test)
-        agree = abs(loss - peer_loss) <= (LOSS_TOLERANCE if settings.model == "vae" else 1e-3)
+            peer_loss, tolerance = torch_loss(AutoEncoder(settings).load(path).eval(), *test)
+        agree = abs(loss - peer_loss) <= tolerance
         agreed &= agree
         print_row(
             " ".join(settings.flags()) or "none",
@@ -91,7 +102,7 @@ def main() -> None:
             f"{own:.3f}",
             f"{peer:.3f}",
             judged(peer / own, TARGET),
-            f"{loss:.3f} / {peer_loss:.3f}" + " DIFFER" * (not agree),
+            f"{loss:.3f} / {peer_loss:.3f} ± {tolerance:.3f}" + " DIFFER" * (not agree),
         )
     sys.exit(None if agreed else "PyTorch gives another loss on pith's weights")
 
