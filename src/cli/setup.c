@@ -105,30 +105,46 @@ static pith_status resume(cli_job *job, pith_config *config)
     return read_training_data(job);
 }
 
-static void describe(const cli_job *job, const pith_config *config)
+typedef struct phrase {
+    char text[sizeof(pith_setting_text) + 64];
+} phrase;
+
+static phrase describe_data(const pith_dataset *set, const pith_config *config)
 {
-    const pith_dataset *set = job->data;
-    size_t rows = set->data.rows, columns = set->columns.count;
-    char data[sizeof(pith_setting_text) + 64], conv[sizeof(pith_setting_text) + 16] = "";
-    char held_out[32] = "";
+    size_t rows = set->data.rows, columns = config->features / config->window;
+    phrase said;
     if (config->shape.width)
-        snprintf(data, sizeof data, "%zu image%s of %s", rows, plural(rows),
+        snprintf(said.text, sizeof said.text, "%zu image%s of %s", rows, plural(rows),
                  text_of(config, "shape").text);
     else if (config->window > 1)
-        snprintf(data, sizeof data, "%zu window%s of %u rows by %zu column%s", rows, plural(rows),
-                 config->window, columns, plural(columns));
+        snprintf(said.text, sizeof said.text, "%zu window%s of %u rows by %zu column%s", rows,
+                 plural(rows), config->window, columns, plural(columns));
     else
-        snprintf(data, sizeof data, "%zu row%s of %u column%s", rows, plural(rows),
-                 config->features, plural(config->features));
-    if (config->conv.count)
-        snprintf(conv, sizeof conv, "conv %s, ", text_of(config, "conv").text);
-    if (config->validation > 0)
-        snprintf(held_out, sizeof held_out, ", %.3g%% held out", 100 * config->validation);
-    notice("%s%s%s: %s%s, %shidden %s, latent %u, %s likelihood, %u epoch%s of batch %u at lr %g",
-           data, config->scaling == PITH_SCALE_STANDARD ? ", standardised" : "", held_out,
-           config->classes ? "conditional " : "", config->model == PITH_AE ? "auto-encoder" : "VAE",
-           conv, text_of(config, "hidden").text, config->latent, text_of(config, "likelihood").text,
-           config->epochs, plural(config->epochs), config->batch_size, config->lr);
+        snprintf(said.text, sizeof said.text, "%zu row%s of %zu column%s", rows, plural(rows),
+                 columns, plural(columns));
+    return said;
+}
+
+/* ", NAME VALUE" for a setting that is worth a word, else "". */
+static phrase mention(const pith_config *config, const char *setting, bool worth)
+{
+    phrase said = {""};
+    if (worth)
+        snprintf(said.text, sizeof said.text, ", %s %s", setting, text_of(config, setting).text);
+    return said;
+}
+
+static void describe(const pith_dataset *set, const pith_config *c)
+{
+    notice("%s%s%s: %s%s%s, hidden %s%s, latent %u, %s likelihood%s%s, %u epoch%s of batch %u at "
+           "lr %g",
+           describe_data(set, c).text, c->scaling == PITH_SCALE_STANDARD ? ", standardised" : "",
+           mention(c, "validation", c->validation > 0).text, c->classes ? "conditional " : "",
+           c->model == PITH_AE ? "auto-encoder" : "VAE", mention(c, "conv", c->conv.count).text,
+           text_of(c, "hidden").text, mention(c, "activation", c->activation != PITH_RELU).text,
+           c->latent, text_of(c, "likelihood").text, mention(c, "beta", c->beta != 1).text,
+           mention(c, "denoise", c->denoise > 0).text, c->epochs, plural(c->epochs), c->batch_size,
+           c->lr);
 }
 
 pith_status set_up_training(cli_job *job, pith_config *config)
@@ -139,6 +155,6 @@ pith_status set_up_training(cli_job *job, pith_config *config)
         PITH_TRY(read_training_data(job));
         PITH_TRY(choose_config(job, config));
     }
-    describe(job, config);
+    describe(job->data, config);
     return PITH_OK;
 }
