@@ -53,7 +53,7 @@ pith_status ranking_report(cli_job *job, const ranking *ranks)
     else if (isnan(result.roc_auc))
         notice("no ROC AUC: %s row has the normal label", result.anomalies ? "no" : "every");
     else
-        say("ROC AUC %.4f, average precision %.4f (%zu labelled anomalies in %s%zu rows)",
+        say("ROC AUC %.4f, average precision %.4f (labels call %zu of %s%zu rows anomalous)",
             result.roc_auc, result.average_precision, result.anomalies, partial ? "the last " : "",
             result.rows);
     return PITH_OK;

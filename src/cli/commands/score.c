@@ -89,17 +89,32 @@ static pith_status score_rows(scorer *s, const pith_dataset *set)
     return PITH_OK;
 }
 
+static pith_status skip_line(scorer *s, const char *place)
+{
+    say("warning: %s%s; skipped", place, s->job->error->message);
+    s->bad_lines++;
+    s->next_row++;
+    return PITH_OK;
+}
+
 /* Scores what arrives next, and sets `ended` when nothing will. */
 static pith_status score_next(scorer *s, pith_stream *stream, bool *ended)
 {
     const pith_dataset *set = NULL;
-    PITH_TRY(pith_stream_next(stream, &set, s->job->error));
+    pith_status status = pith_stream_next(stream, &set, s->job->error);
+    if (status != PITH_OK)
+        return status == PITH_BAD_DATA ? skip_line(s, "") : status;
     *ended = !set;
     if (!set)
         return PITH_OK;
     for (size_t i = 0; i < set->notices.count; i++)
         notice("%s", set->notices.text[i]);
-    return score_rows(s, set);
+    status = score_rows(s, set);
+    if (status != PITH_BAD_DATA || set->data.rows > 1) /* an array comes whole, and fails whole */
+        return status;
+    char place[40];
+    snprintf(place, sizeof place, "line %" PRIu64 ", on its own: ", pith_dataset_line(set, 0));
+    return skip_line(s, place);
 }
 
 static pith_status score_stream(scorer *s)
@@ -110,15 +125,9 @@ static pith_status score_stream(scorer *s)
     PITH_TRY(pith_stream_open(job->data_path, &options, &stream, job->error));
     signals_defer(); /* Ctrl-C ends a stream, and the summary still comes */
     pith_status status = PITH_OK;
-    for (bool ended = false; status == PITH_OK && !ended && !stop_signal() && !ferror(stdout);) {
+    bool ended = false;
+    while (status == PITH_OK && !ended && !stop_signal() && !ferror(stdout))
         status = score_next(s, stream, &ended);
-        if (status == PITH_BAD_DATA) {
-            say("warning: %s; skipped", job->error->message);
-            s->bad_lines++;
-            s->next_row++;
-            status = PITH_OK;
-        }
-    }
     pith_stream_close(stream);
     if (status == PITH_OK && s->bad_lines && !s->scored && !stop_signal())
         return PITH_FAIL(job->error, PITH_BAD_DATA, "no line of standard input could be scored");
