@@ -2,10 +2,15 @@
 
 /* A function whose size arguments are constants wherever it is called, so that its loops unroll and
  * its arrays live in registers. */
+#if defined(PITH_ASAN) || defined(PITH_TSAN) /* instrumenting every copy takes minutes */
+#define SPECIALISED static __attribute__((noinline))
+#define UNROLL
+#elif defined(__clang__) /* which would apply a count before inlining, while the size is unknown   \
+                          */
 #define SPECIALISED static inline __attribute__((always_inline))
-#ifdef __clang__ /* which would apply a count before inlining, while the size is still unknown */
 #define UNROLL _Pragma("clang loop unroll(full)")
 #else
+#define SPECIALISED static inline __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 32")
 #endif
 

@@ -4,6 +4,7 @@
  *   PANEL_VECTORS             the zero-skipping product's accumulators (at most 16)
  *   FUSED_VECTORS             the same when it holds as many weights in registers too
  *   BREAK_EVEN                the density below which skipping zeros pays */
+#include "base/sanitizer.h"
 #include "base/sizes.h"
 #include "kernels/table.h"
 

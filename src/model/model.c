@@ -3,22 +3,16 @@
 
 #include "base/allocate.h"
 #include "base/error.h"
+#include "base/sanitizer.h"
 #include "model/nodes.h"
 
 #include <jansson.h>
 #include <stdlib.h>
 
 /* Under AddressSanitizer, buffers have poisoned gaps between them. */
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer)
-#define RED_ZONE PITH_ALIGNMENT
-#endif
-#endif
-#if defined(__SANITIZE_ADDRESS__) && !defined(RED_ZONE)
-#define RED_ZONE PITH_ALIGNMENT
-#endif
-#ifdef RED_ZONE
+#ifdef PITH_ASAN
 #include <sanitizer/asan_interface.h>
+#define RED_ZONE PITH_ALIGNMENT
 #else
 #define RED_ZONE 0
 #define ASAN_POISON_MEMORY_REGION(memory, bytes) ((void)(memory), (void)(bytes))
