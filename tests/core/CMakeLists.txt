@@ -22,3 +22,9 @@ pith_add_test(test_allocation LIBRARIES core_test_support LABELS native SOURCES 
 if(PITH_SANITIZE)
   target_compile_definitions(test_allocation PRIVATE PITH_SANITIZED)
 endif()
+
+if(PITH_BUILD_CLI)
+  add_test(NAME test_objectives_page
+    COMMAND python3 ${CMAKE_CURRENT_SOURCE_DIR}/test_objectives_page.py $<TARGET_FILE:pith_cli>)
+  set_tests_properties(test_objectives_page PROPERTIES LABELS native)
+endif()

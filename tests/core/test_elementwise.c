@@ -161,8 +161,9 @@ Test(elementwise, adam_leaves_no_denormal_and_no_nan_after_zero_gradients)
     FOR_EACH_ISA (isa) {
         float weights[2] = {1, 1}, mean[2] = {0}, square[2] = {0}, gradient[2] = {1e-15F, 0};
         pith_adam_args args = {1e-3, 0.9, 0.99, 1e-8, 0, 1};
-        for (; args.step <= 2000; args.step++, gradient[0] = 0) {
+        for (; args.step <= 2000; args.step++) {
             pith_adam(kernels_of(isa), &args, weights, mean, square, gradient, 2);
+            gradient[0] = 0;
             if (fpclassify(mean[0]) == FP_SUBNORMAL || fpclassify(square[0]) == FP_SUBNORMAL)
                 cr_assert_fail("%s: a denormal at step %d", pith_isa_name(isa), (int)args.step);
         }

@@ -118,12 +118,14 @@ static trial draw_trial(const pith_model *model, const float *weights, size_t ro
 {
     const pith_config *c = pith_get_config(model);
     trial t = {.weights = weights};
-    for (int attempt = 0; t.expected.margin < KINK_MARGIN; attempt++) {
-        cr_assert_lt(attempt, 100, "%s: every batch touches a kink", current_case());
+    int attempts = 0;
+    do {
+        attempts++;
+        cr_assert_lt(attempts, 100, "%s: every batch touches a kink", current_case());
         t.batch = random_batch(c, rows);
         t.noise = c->model == PITH_VAE ? normal_floats(c->samples * rows * c->latent) : NULL;
         t.expected = oracle_step(model, weights, &t.batch, t.noise);
-    }
+    } while (t.expected.margin < KINK_MARGIN);
     return t;
 }
 

@@ -116,7 +116,7 @@ Test(threads, a_team_of_any_size_runs_each_task_once)
             pith_team_run(&t.team, job % 4, loops_of_every_length, &t);
         pith_team_stop(&t.team);
         for (size_t task = 0; task < COUNT_OF(t.runs); task++)
-            ASSERT_NEAR(t.runs[task], JOBS * (COUNT_OF(t.runs) - task), 0);
+            cr_assert_eq(t.runs[task], JOBS * (COUNT_OF(t.runs) - task), "team of %u", size);
     }
 }
 
