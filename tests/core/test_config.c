@@ -144,6 +144,14 @@ Test(config, defaults_give_way_to_a_choice_but_choices_do_not)
     cr_assert(config.hidden.width[0] == 30 && config.scaling == PITH_SCALE_STANDARD);
 }
 
+Test(config, choosing_an_auto_encoder_drops_a_default_beta)
+{
+    pith_config config = config_of(16, "beta=0.3");
+    OK(pith_config_choose(&config, (const char *[]){"model"}, (const char *[]){"ae"}, 1,
+                          &last_error));
+    OK(pith_config_check(&config, &last_error));
+}
+
 Test(config, the_deepest_model_trains)
 {
     pith_config config = config_of(5, "batch-size=4");

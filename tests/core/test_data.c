@@ -123,6 +123,8 @@ static void check_refused(const char *settings, float value)
     REFUSED(PITH_BAD_DATA, "column 17", pith_fit(model, &data, NULL, NULL, NULL, &last_error));
     REFUSED(PITH_BAD_DATA, "row 49", pith_evaluate(model, &data, 0, 0, &result, &last_error));
     REFUSED(PITH_BAD_DATA, "row 49", pith_score(model, &data, FLOATS(ROWS), NULL, &last_error));
+    REFUSED(PITH_BAD_DATA, "row 49", pith_encode(model, &data, FLOATS(CODES), NULL, &last_error));
+    REFUSED(PITH_BAD_DATA, "row 49", pith_reconstruct(model, &data, FLOATS(CELLS), &last_error));
     cr_assert(same_files(model, before), "%s", current_case());
     pith_destroy(before);
     pith_destroy(model);
@@ -135,6 +137,14 @@ Test(data, a_bad_value_is_named_and_refused_before_any_weight_changes)
         check_refused(SMALL, not_probabilities[i]);
     check_refused(SMALL "likelihood=mse", NAN);
     check_refused(SMALL "likelihood=gaussian scaling=standard missing=true", -INFINITY);
+}
+
+Test(data, a_table_with_nothing_in_it_is_refused)
+{
+    pith_data data = float_rows((const float[]){NAN, NAN, NAN, NAN}, 2, 2);
+    pith_model *model = model_of(2, SMALL "likelihood=gaussian scaling=standard missing=true");
+    REFUSED(PITH_BAD_DATA, "", pith_fit(model, &data, NULL, NULL, NULL, &last_error));
+    pith_destroy(model);
 }
 
 Test(data, a_refused_first_batch_leaves_no_trace)

@@ -121,6 +121,38 @@ Test(score, a_fitted_model_is_calibrated_on_the_rows_furthest_from_its_training)
     pith_destroy(model);
 }
 
+typedef struct calibrating {
+    pith_model *model;
+    const pith_data *train;
+    double threshold;
+} calibrating;
+
+static bool calibrate_each_epoch(const pith_progress *progress, void *user)
+{
+    calibrating *c = user;
+    if (progress->event == PITH_EVENT_EPOCH) {
+        OK(pith_calibrate_fitted(c->model, c->train, NULL, 0.1, &last_error));
+        c->threshold = pith_get_calibration(c->model).threshold;
+    }
+    return true;
+}
+
+Test(score, calibrating_in_the_callback_uses_the_best_weights_and_leaves_training_alone)
+{
+    const char *job =
+        "model=ae hidden=64 batch-size=10 lr=0.02 epochs=99 validation=0.3 patience=4";
+    pith_data train = random_rows(40, 24, 0.5);
+    calibrating c = {model_of(24, job), &train, NAN};
+    pith_model *undisturbed = model_of(24, job);
+    OK(pith_fit(c.model, &train, NULL, calibrate_each_epoch, &c, &last_error));
+    OK(pith_fit(undisturbed, &train, NULL, NULL, NULL, &last_error));
+    OK(pith_calibrate_fitted(undisturbed, &train, NULL, 0.1, &last_error));
+    cr_assert(info_of(undisturbed).stopped_early && same_files(c.model, undisturbed));
+    ASSERT_NEAR(c.threshold, pith_get_calibration(undisturbed).threshold, 0);
+    pith_destroy(undisturbed);
+    pith_destroy(c.model);
+}
+
 Test(score, the_odd_feature_is_blamed_and_a_missing_one_costs_the_usual)
 {
     pith_model *model = detector("");
