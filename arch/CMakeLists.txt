@@ -2,11 +2,15 @@ target_sources(pith_objects PRIVATE cpu.c)
 target_include_directories(pith_objects PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
 # Only these files get instruction-set flags. Clang would turn a loop that fills an array of vectors
-# into a memcpy, and then keep that array in memory.
+# into a memcpy, and then keep that array in memory; and it warns of any loop that it leaves rolled.
 function(pith_add_table isa)
+  set(flags ${ARGN})
+  if(CMAKE_C_COMPILER_ID STREQUAL Clang)
+    list(APPEND flags -fno-builtin-memcpy -Wno-pass-failed)
+  endif()
   target_sources(pith_objects PRIVATE ${isa}/kernels.c)
   set_source_files_properties(${isa}/kernels.c TARGET_DIRECTORY pith_objects
-    PROPERTIES COMPILE_OPTIONS "${ARGN};$<$<C_COMPILER_ID:Clang>:-fno-builtin-memcpy>")
+    PROPERTIES COMPILE_OPTIONS "${flags}")
 endfunction()
 
 pith_add_table(scalar)

@@ -3,7 +3,8 @@
     python3 bench/neon_model.py [--verbose]
 
 Needs Debian's clang and llvm-19. The figures are modelled, not measured: llvm-mca knows nothing of
-caches or mispredicted branches. Exits 1 if a loop spills or the dense loop misses its target.
+caches or mispredicted branches. Exits 1 if the dense loop misses its target or a loop spills. ARMv7
+has only 14 general registers: reloading one counts as a spill in the table, but is no failure.
 """
 
 import json
@@ -12,6 +13,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import product
@@ -25,10 +27,13 @@ DENSE, SKIPPING, FUSED = "dense", "zero-skipping", "zero-skipping, fused"
 TARGET = 0.85  # of peak, for the dense loop on the Cortex-A57
 ITERATIONS = 200
 
-BRANCH = re.compile(r"(?:b\.?[a-z]{2}|[ct]bn?z)(?:\.w)?\s.*?(\.L\w+)$")
-LEAVES = re.compile(r"(?:b|br|bx|bl|blr|blx|ret)(?:\.w)?(?:\s|$)")
+BRANCH = re.compile(r"(?:b|b\.?[a-z]{2}|[ct]bn?z)(?:\.w)?\s.*?(\.L\w+)$")
+NEVER_FALLS_THROUGH = re.compile(r"(?:b|br|bx|ret|tb[bh])(?:\.w)?(?:\s|$)|pop.*\bpc\b")
 MULTIPLY = re.compile(r"(?:fmla|fmul)\s+v\d+\.4s|v(?:fma|mul)\.f32\s+q")
-OTHER_MATHEMATICS = re.compile(r"f(?:sub|div|sqrt|cm|max|min|abs)|v(?:sub|r|c|max|min|abs)")
+OTHER_MATHEMATICS = re.compile(r"f(?:sub|div|sqrt|cm|max|min|abs)|v(?:sub|r|c|max|min|abs)|bl\s")
+ARMV7_RELOAD = re.compile(r"ldr(?:\.w)?\s+(?:r\d+|ip|fp|lr),")
+
+Graph = defaultdict[int, set[int]]
 
 
 @dataclass
@@ -43,8 +48,8 @@ class Loop:
         return self.count(MULTIPLY)
 
     @property
-    def spills(self) -> int:
-        return self.count(r".*(?:\bsp\b|\[x29, #-)")
+    def spills(self) -> list[str]:
+        return [line for line in self.lines if re.search(r"\bsp\b|\[x29, #-", line)]
 
     @property
     def kind(self) -> str | None:
@@ -72,24 +77,58 @@ def assembly(board: str, compiler: str) -> str:
     return subprocess.check_output(words, text=True)
 
 
-def inner_loops(text: str) -> list[Loop]:
-    """Each run of instructions that ends in a branch to its start, and holds no other."""
-    loops: list[Loop] = []
-    lines: list[str] = []
-    labels: dict[str, int] = {}
+def basic_blocks(text: str) -> tuple[list[list[str]], Graph]:
+    """The straight runs of instructions, and which may follow each."""
+    blocks: list[list[str]] = [[]]
+    labels = {}
     for raw in text.splitlines():
         line = re.sub(r"\s*(//|@).*", "", raw).strip()
         if line.endswith(":"):
-            labels[line[:-1]] = len(lines)
+            if blocks[-1]:
+                blocks.append([])
+            labels[line[:-1]] = len(blocks) - 1
         elif line and not line.startswith((".", "#")):
-            lines.append(line)
-            branch = BRANCH.match(line)
-            closes = branch is not None and branch[1] in labels
-            if branch and closes:
-                loops.append(Loop(lines[labels[branch[1]] :]))
-            if closes or LEAVES.match(line):
-                lines, labels = [], {}
-    return loops
+            blocks[-1].append(line)
+            if BRANCH.match(line) or NEVER_FALLS_THROUGH.match(line):
+                blocks.append([])
+    after: Graph = defaultdict(set)
+    for index, lines in enumerate(blocks[:-1]):
+        if branch := BRANCH.match(lines[-1]):
+            after[index].add(labels[branch[1]])
+        if not NEVER_FALLS_THROUGH.match(lines[-1]):
+            after[index].add(index + 1)
+    return blocks, after
+
+
+def reached(start: int, edges: Graph, within: set[int]) -> set[int]:
+    found: set[int] = set()
+    frontier = {start}
+    while frontier := {b for a in frontier for b in edges[a] if b in within} - found:
+        found |= frontier
+    return found
+
+
+def inner_loops(text: str) -> list[Loop]:
+    """Each loop that holds no other, with both sides of any branch inside it."""
+    blocks, after = basic_blocks(text)
+    before: Graph = defaultdict(set)
+    for block, successors in after.items():
+        for successor in successors:
+            before[successor].add(block)
+
+    def search(left: set[int]) -> list[Loop]:
+        loops = []
+        while left:
+            start = min(left)
+            cycle = reached(start, after, reached(start, before, left))
+            left -= cycle | {start}
+            if cycle:
+                entries = {block for block in cycle if before[block] - cycle} or {start}
+                whole = Loop([line for block in sorted(cycle) for line in blocks[block]])
+                loops += search(cycle - entries) or [whole]
+        return loops
+
+    return search(set(range(len(blocks))))
 
 
 def share_of_peak(loop: Loop, cpu: str) -> float:
@@ -118,8 +157,8 @@ def report(board: str, compiler: str, text: str) -> list[str]:
         print("|", " | ".join(map(str, [*cells, *figures])), "|")
         if "--verbose" in sys.argv:
             print(*("\n".join([*loop.lines, ""]) for loop in [largest, *spilling[:1]]), sep="\n")
-        if spilling:
-            faults.append(f"{name}: {len(spilling)} loops spill")
+        if any(not ARMV7_RELOAD.match(line) for loop in spilling for line in loop.spills):
+            faults.append(f"{name}: a loop spills")
         if kind == DENSE and shares and shares[0] < TARGET:
             faults.append(f"{name}: below {TARGET:.0%} of peak")
     return faults

@@ -14,22 +14,18 @@ typedef uint32x4_t vec_mask;
 static inline vec vec_set(float x) { return vdupq_n_f32(x); }
 static inline vec vec_load(const float *p) { return vld1q_f32(p); }
 static inline void vec_store(float *p, vec v) { vst1q_f32(p, v); }
+/* Lanes 1 and 2 go to p[count / 2] and p[count - 1], which exist for any count: no branches. */
 static inline vec vec_load_part(const float *p, size_t count)
 {
-    vec v = vld1q_lane_f32(p, vec_set(0), 0);
-    if (count > 1)
-        v = vld1q_lane_f32(p + 1, v, 1);
-    if (count > 2)
-        v = vld1q_lane_f32(p + 2, v, 2);
-    return v;
+    static const uint32_t index[LANES] = {0, 1, 2, 3};
+    vec v = vld1q_lane_f32(p + count - 1, vld1q_lane_f32(p + count / 2, vld1q_dup_f32(p), 1), 2);
+    return vbslq_f32(vcltq_u32(vld1q_u32(index), vdupq_n_u32((uint32_t)count)), v, vec_set(0));
 }
 static inline void vec_store_part(float *p, vec v, size_t count)
 {
+    vst1q_lane_f32(p + count - 1, v, 2);
+    vst1q_lane_f32(p + count / 2, v, 1);
     vst1q_lane_f32(p, v, 0);
-    if (count > 1)
-        vst1q_lane_f32(p + 1, v, 1);
-    if (count > 2)
-        vst1q_lane_f32(p + 2, v, 2);
 }
 static inline vec vec_load_bytes(const uint8_t *p)
 {
