@@ -12,8 +12,7 @@
 #define PANEL_VECTORS 8
 #define FUSED_VECTORS 4
 #endif
-/* Cautious: by bench/neon_model.py skipping pays up to about 0.8 on a Cortex-A57 and 0.4 on an A53.
- */
-#define BREAK_EVEN 0.4F
+/* Cautious: what bench/neon_model.py gives for a Cortex-A53, half of an A57's. */
+#define BREAK_EVEN 0.3F
 
 #include "kernels/table.inc"
