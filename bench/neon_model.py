@@ -3,8 +3,7 @@
     python3 bench/neon_model.py [--verbose]
 
 Needs Debian's clang and llvm-19. The figures are modelled, not measured: llvm-mca knows nothing of
-caches or mispredicted branches. Exits 1 if the dense loop misses its target or a loop spills. ARMv7
-has only 14 general registers: reloading one counts as a spill in the table, but is no failure.
+caches or mispredicted branches. Exits 1 if the dense loop misses its target or a loop spills.
 """
 
 import json
@@ -31,7 +30,6 @@ BRANCH = re.compile(r"(?:b|b\.?[a-z]{2}|[ct]bn?z)(?:\.w)?\s.*?(\.L\w+)$")
 NEVER_FALLS_THROUGH = re.compile(r"(?:b|br|bx|ret|tb[bh])(?:\.w)?(?:\s|$)|pop.*\bpc\b")
 MULTIPLY = re.compile(r"(?:fmla|fmul)\s+v\d+\.4s|v(?:fma|mul)\.f32\s+q")
 OTHER_MATHEMATICS = re.compile(r"f(?:sub|div|sqrt|cm|max|min|abs)|v(?:sub|r|c|max|min|abs)|bl\s")
-ARMV7_RELOAD = re.compile(r"ldr(?:\.w)?\s+(?:r\d+|ip|fp|lr),")
 
 Graph = defaultdict[int, set[int]]
 
@@ -157,7 +155,7 @@ def report(board: str, compiler: str, text: str) -> list[str]:
         print("|", " | ".join(map(str, [*cells, *figures])), "|")
         if "--verbose" in sys.argv:
             print(*("\n".join([*loop.lines, ""]) for loop in [largest, *spilling[:1]]), sep="\n")
-        if any(not ARMV7_RELOAD.match(line) for loop in spilling for line in loop.spills):
+        if spilling:
             faults.append(f"{name}: a loop spills")
         if kind == DENSE and shares and shares[0] < TARGET:
             faults.append(f"{name}: below {TARGET:.0%} of peak")

@@ -32,9 +32,10 @@ static size_t slab_floats(const pith_kernels *kernels, const pith_matrix *matrix
     return units * pith_panel(matrix->panels, 0).count;
 }
 
-static bool carries(const pith_backward *job)
+static bool carries(const pith_kernels *kernels, const pith_backward *job)
 {
-    return job->dx && job->x.pattern.by_row && job->x.rows <= CARRIED_ROWS;
+    return kernels->lanes >= PITH_CARRYING_LANES && job->dx && job->x.pattern.by_row &&
+           job->x.rows <= CARRIED_ROWS;
 }
 
 size_t pith_backward_scratch(const pith_kernels *kernels, const pith_matrix *matrix, size_t rows,
@@ -108,7 +109,7 @@ static void gradient_slab(const pith_kernels *kernels, const pith_backward *job,
         .trained = pith_trained_at(matrix, s.offset),
     };
     pith_product *p = &block.product;
-    if (carries(job)) {
+    if (carries(kernels, job)) {
         block.carry = scratch + slab_floats(kernels, matrix);
         block.carry_in = s.panel > job->panels.first;
         block.carry_out = s.panel + 1 < job->panels.first + job->panels.count;
@@ -183,7 +184,8 @@ void pith_backpropagate(const pith_kernels *kernels, const pith_backward *job, s
 {
     const bool sparse = job->x.pattern.by_row;
     const size_t lanes = kernels->lanes;
-    const size_t most = carries(job) ? min_size(CARRIED / job->x.rows, SLAB_UNITS) : SLAB_UNITS;
+    const size_t most =
+        carries(kernels, job) ? min_size(CARRIED / job->x.rows, SLAB_UNITS) : SLAB_UNITS;
     const size_t parts = div_up(units.count, most / lanes * lanes);
     for (size_t i = 0; i < parts; i++) {
         span part = within(units, aligned_part(units.count, lanes, parts, i));

@@ -24,6 +24,8 @@ SPECIALISED void gather_rows(const pith_product *p, const float *a, const float 
     }
 }
 
+enum { CARRIES = LANES >= PITH_CARRYING_LANES };
+
 /* Where one strip's dot products start and end: a cursor each, NULL for zeros and for `dots`. */
 typedef struct carrying {
     const float *from;
@@ -45,7 +47,7 @@ SPECIALISED void gather_rows_and_dots(const pith_product *p, const float *a, con
         OPAQUE(line);
         float factor = a[k * p->a_step];
         vec dot = vec_set(0);
-        if (carry->from) {
+        if (CARRIES && carry->from) {
             dot = vec_load(carry->from);
             carry->from += LANES;
         }
@@ -55,7 +57,7 @@ SPECIALISED void gather_rows_and_dots(const pith_product *p, const float *a, con
             sums[v] = vec_fma_by(x, factor, sums[v]);
             dot = vec_fma(x, held[v], dot);
         }
-        if (carry->to) {
+        if (CARRIES && carry->to) {
             vec_store(carry->to, dot);
             carry->to += LANES;
         } else {

@@ -6,8 +6,9 @@
 #include "kernels/embedding.h"
 #include "pith/kernels.h"
 
-#define PITH_LINE 16  /* floats in a cache line */
-#define PITH_BLOCK 64 /* the depth that one mask of non-zeros covers */
+#define PITH_LINE 16          /* floats in a cache line */
+#define PITH_CARRYING_LANES 8 /* fewer are cheap to add up */
+#define PITH_BLOCK 64         /* the depth that one mask of non-zeros covers */
 
 /* Up to here the variance is exp(log-variance). Above, it goes on along its tangent and draws keep
  * their width, so that a wild unit has a finite loss and a gradient that brings it back. */
@@ -59,7 +60,8 @@ typedef struct pith_sparse_product {
     float *dots;
     /* Adding up a vector's lanes is slow, so a run of panels under the same masks can do it once.
      * `carry` then has room for a vector per element of a. With carry_in, the dot products go on
-     * from it; with carry_out, they go to it instead of `dots`. */
+     * from it; with carry_out, they go to it instead of `dots`. A table of fewer than
+     * PITH_CARRYING_LANES lanes ignores all three. */
     float *carry;
     bool carry_in, carry_out;
 } pith_sparse_product;

@@ -6,7 +6,7 @@
 #include <string.h>
 
 enum {
-    TURNING_ROWS = 16,
+    TURNING_ROWS = 16, /* whose dense product takes as long as transposing its result */
     BLOCK_COST = PITH_BLOCK * PITH_COST_COPY, /* of finding one column's non-zeros in a block */
     BAND_ROWS = 128,                          /* a band's part of a panel stays in L2 */
     ADAM_COST = 64,                           /* of one weight, in multiply-adds */
@@ -137,9 +137,10 @@ static void find_dy_pattern(void *context, pith_pass *pass, size_t half, span bl
     count_nonzeros(pass, &dy, blocks, &self->nonzeros[half]);
 }
 
-/* Skipping dy's zeros leaves the gradient transposed, and that costs as much as some rows do. */
+/* Skipping dy's zeros leaves the gradient transposed. */
 static double turning_cost(const dense *self) { return TURNING_ROWS / (double)self->x.rows; }
 
+/* Looks at dy only if a likely density of it could win. */
 static bool may_skip_dy(const dense *self)
 {
     return self->dy_patterns[0].by_row && self->x_cost > turning_cost(self) + 0.25;
