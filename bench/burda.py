@@ -19,7 +19,7 @@ SCHEDULE = "--lr-schedule cosine --lr-warmup 500 --mean-bias"
 # Flags, epochs, and the published NLL, which took 3,280 epochs.
 RUNS = {
     "VAE": ("--batch-size 100 --lr 2.5e-3", 500, 86.76),
-    "IWAE, 5 samples": ("--batch-size 50 --lr 2.5e-3 --samples 5 --iwae", 160, 85.54),
+    "IWAE, 5 samples": ("--batch-size 100 --lr 2e-3 --kl-warmup 30 --samples 5 --iwae", 320, 85.54),
 }
 
 
@@ -42,10 +42,11 @@ def main() -> None:
     parser.add_argument("mnist", type=Path)
     parser.add_argument("--share", type=float, default=1, help="of the epochs, for a slower CPU")
     parser.add_argument("--draws", type=int, default=5000)
+    parser.add_argument("--only", nargs="+", choices=RUNS, default=RUNS)
     args = parser.parse_args()
     print_header("model", "epochs", "CPU, s", "wall, s", "active units", "NLL", "published")
     with ThreadPoolExecutor(len(RUNS)) as pool:
-        for row in pool.map(lambda name: train_and_test(name, args), RUNS):
+        for row in pool.map(lambda name: train_and_test(name, args), args.only):
             print_row(*row)
 
 
