@@ -113,7 +113,7 @@ def test_a_failed_fit_says_why_and_loses_nothing(table, params, error, message):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_empty_rows_lose_nothing_and_a_failing_callback_keeps_the_run(table):
     vae = VAE(epochs=2).fit(table)
-    with pytest.raises(ValueError, match="rows"):
+    with pytest.raises(ValueError, match="every value of the training data is missing"):
         vae.set_params(epochs=3).fit(table * np.nan)
     assert len(vae.history_) == 2
     with pytest.raises(ZeroDivisionError):

@@ -26,12 +26,12 @@ static int32_t winner(const vote *v, const neighbour *nearest)
     return best;
 }
 
-static pith_status count_votes(analysis_session *session, void *context)
+static pith_status count_votes(analysis_workspace *workspace, void *context)
 {
     vote *v = context;
-    neighbour *found = pool_take(&session->pool, v->points.rows, v->voters * sizeof *found);
-    PITH_TRY(session_check(session));
-    PITH_TRY(pith_find_neighbours(session, v->points, v->voters, found));
+    neighbour *found = pool_take(&workspace->pool, v->points.rows, v->voters * sizeof *found);
+    PITH_TRY(workspace_check(workspace));
+    PITH_TRY(pith_find_neighbours(workspace, v->points, v->voters, found));
     size_t right = 0;
     for (size_t row = 0; row < v->points.rows; row++)
         right += winner(v, found + row * v->voters) == v->labels[row];
@@ -51,7 +51,7 @@ pith_status pith_neighbour_accuracy(const float *points, const int32_t *labels, 
     if (neighbours == 0 || neighbours > MAX_VOTERS)
         return PITH_FAIL(error, PITH_INVALID, "neighbours is %zu; it takes 1 to %d", neighbours,
                          MAX_VOTERS);
-    PITH_TRY(pith_session_run(options, rows, count_votes, &v, error));
+    PITH_TRY(pith_workspace_run(options, rows, count_votes, &v, error));
     *accuracy = v.accuracy;
     return PITH_OK;
 }

@@ -87,25 +87,25 @@ static void merge_mutual(affinities *a, size_t rows, size_t *seen)
     a->starts[rows] = kept;
 }
 
-pith_status pith_find_affinities(analysis_session *session, point_set points, double perplexity,
+pith_status pith_find_affinities(analysis_workspace *workspace, point_set points, double perplexity,
                                  affinities *result)
 {
     size_t rows = points.rows;
     perplexity = fmax(1, fmin(perplexity, (double)(rows - 1) / NEIGHBOURS_PER_PERPLEXITY));
     size_t count = min_size((size_t)(NEIGHBOURS_PER_PERPLEXITY * perplexity + 0.5), rows - 1);
-    memory_pool *pool = &session->pool;
-    calibration c = {session->kernels, NULL, rows, count, log(perplexity), NULL};
+    memory_pool *pool = &workspace->pool;
+    calibration c = {workspace->kernels, NULL, rows, count, log(perplexity), NULL};
     c.found = pool_take(pool, rows, count * sizeof *c.found);
-    c.scratch = pool_take(pool, session->team.size, count * sizeof *c.scratch);
+    c.scratch = pool_take(pool, workspace->team.size, count * sizeof *c.scratch);
     result->starts = pool_take(pool, rows + 1, sizeof *result->starts);
     size_t links = add_sizes(mul_sizes(rows, 2 * count), PITH_LINKS_AHEAD);
     result->others = pool_take(pool, links, sizeof *result->others);
     result->weights = pool_take(pool, links, sizeof *result->weights);
     size_t *seen = pool_take(pool, rows, sizeof *seen);
-    PITH_TRY(session_check(session));
+    PITH_TRY(workspace_check(workspace));
 
-    PITH_TRY(pith_find_neighbours(session, points, count, c.found));
-    pith_team_for(&session->team, div_up(rows, TASK_ROWS), calibrate_rows, &c);
+    PITH_TRY(pith_find_neighbours(workspace, points, count, c.found));
+    pith_team_for(&workspace->team, div_up(rows, TASK_ROWS), calibrate_rows, &c);
     scatter(&c, result);
     merge_mutual(result, rows, seen);
     return PITH_OK;

@@ -3,7 +3,7 @@
 #define PITH_ANALYSIS_AFFINITIES_H
 
 #include "analysis/points.h"
-#include "analysis/session.h"
+#include "analysis/workspace.h"
 
 /* A symmetric sparse matrix that sums to 1. Row i holds entries starts[i] .. starts[i + 1] - 1. */
 typedef struct affinities {
@@ -12,8 +12,8 @@ typedef struct affinities {
     float *weights;
 } affinities;
 
-/* Needs two rows or more. The arrays belong to the session. */
-pith_status pith_find_affinities(analysis_session *session, point_set points, double perplexity,
+/* Needs two rows or more. The arrays belong to the workspace. */
+pith_status pith_find_affinities(analysis_workspace *workspace, point_set points, double perplexity,
                                  affinities *result);
 
 #endif

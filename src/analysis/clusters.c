@@ -30,11 +30,11 @@ static void assign_rows(void *context, size_t task, unsigned worker)
         }
 }
 
-static pith_status assign(analysis_session *session, clustering *c, span tried)
+static pith_status assign(analysis_workspace *workspace, clustering *c, span tried)
 {
     c->tried = tried;
-    pith_team_for(&session->team, div_up(c->points.rows, TASK_ROWS), assign_rows, c);
-    return session_check(session);
+    pith_team_for(&workspace->team, div_up(c->points.rows, TASK_ROWS), assign_rows, c);
+    return workspace_check(workspace);
 }
 
 /* Counts the row into a centre's running mean; the first member replaces the centre. */
@@ -45,28 +45,28 @@ static void add_member(const clustering *c, size_t cluster, size_t row, size_t m
         centre[i] += (point_at(c->points, row)[i] - centre[i]) / (double)members;
 }
 
-pith_status pith_find_clusters(analysis_session *session, point_set points, size_t clusters,
+pith_status pith_find_clusters(analysis_workspace *workspace, point_set points, size_t clusters,
                                double *shares)
 {
     clustering c = {.points = points};
-    c.centres = pool_take(&session->pool, clusters, points.dimensions * sizeof *c.centres);
-    c.nearest = pool_take(&session->pool, points.rows, sizeof *c.nearest);
-    c.distances = pool_take(&session->pool, points.rows, sizeof *c.distances);
-    size_t *members = pool_take(&session->pool, clusters, sizeof *members);
-    PITH_TRY(session_check(session));
+    c.centres = pool_take(&workspace->pool, clusters, points.dimensions * sizeof *c.centres);
+    c.nearest = pool_take(&workspace->pool, points.rows, sizeof *c.nearest);
+    c.distances = pool_take(&workspace->pool, points.rows, sizeof *c.distances);
+    size_t *members = pool_take(&workspace->pool, clusters, sizeof *members);
+    PITH_TRY(workspace_check(workspace));
 
-    random_source random = {session->options.seed, RANDOM_CLUSTERS, 0};
+    random_source random = {workspace->options.seed, RANDOM_CLUSTERS, 0};
     for (size_t k = 0; k < clusters; k++) {
         size_t row = k ? pith_draw_weighted(&random, c.distances, points.rows)
                        : pith_draw_below(&random, points.rows);
         add_member(&c, k, row, 1);
-        PITH_TRY(assign(session, &c, (span){k, 1}));
+        PITH_TRY(assign(workspace, &c, (span){k, 1}));
     }
     for (int round = 0; round < ROUNDS; round++) {
         memset(members, 0, clusters * sizeof *members);
         for (size_t row = 0; row < points.rows; row++)
             add_member(&c, c.nearest[row], row, ++members[c.nearest[row]]);
-        PITH_TRY(assign(session, &c, (span){0, clusters}));
+        PITH_TRY(assign(workspace, &c, (span){0, clusters}));
     }
     for (size_t k = 0; k < clusters; k++)
         for (size_t row = 0; row < points.rows; row++)

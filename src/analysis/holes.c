@@ -19,13 +19,13 @@ typedef struct hole_test {
     double share;
 } hole_test;
 
-static pith_status count_holes(analysis_session *session, void *context)
+static pith_status count_holes(analysis_workspace *workspace, void *context)
 {
     hole_test *test = context;
     size_t half = test->pooled.rows / 2, holes = 0;
-    neighbour *found = pool_take(&session->pool, test->pooled.rows, VOTERS * sizeof *found);
-    PITH_TRY(session_check(session));
-    PITH_TRY(pith_find_neighbours(session, test->pooled, VOTERS, found));
+    neighbour *found = pool_take(&workspace->pool, test->pooled.rows, VOTERS * sizeof *found);
+    PITH_TRY(workspace_check(workspace));
+    PITH_TRY(pith_find_neighbours(workspace, test->pooled, VOTERS, found));
     for (size_t row = half; row < 2 * half; row++) {
         size_t votes = 0;
         for (size_t i = 0; i < VOTERS; i++)
@@ -81,7 +81,7 @@ pith_status pith_measure_holes(pith_model *model, const pith_data *data,
     hole_test test = {{pooled, 2 * rows, active}, NAN};
     if (status == PITH_OK &&
         draw_pooled(evaluation, means, log_variances, rows, latent, options->seed, pooled))
-        status = pith_session_run(options, 2 * rows, count_holes, &test, error);
+        status = pith_workspace_run(options, 2 * rows, count_holes, &test, error);
     diagnosis->hole_share = test.share;
     pool_release(&pool);
     return status;

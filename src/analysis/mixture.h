@@ -3,7 +3,7 @@
 #define PITH_ANALYSIS_MIXTURE_H
 
 #include "analysis/points.h"
-#include "analysis/session.h"
+#include "analysis/workspace.h"
 
 /* Refuses a mixture whose sizes, weights or means cannot be used. */
 pith_status pith_mixture_check(const pith_mixture *mixture, pith_error *error);
@@ -13,7 +13,7 @@ pith_status pith_mixture_check(const pith_mixture *mixture, pith_error *error);
 pith_status pith_mixture_factor(const pith_mixture *mixture, double *factors, pith_error *error);
 
 /* Seeded k-means. shares[clusters][rows] gets 1 where the row belongs to the cluster, else 0. */
-pith_status pith_find_clusters(analysis_session *session, point_set points, size_t clusters,
+pith_status pith_find_clusters(analysis_workspace *workspace, point_set points, size_t clusters,
                                double *shares);
 
 #endif

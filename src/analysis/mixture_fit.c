@@ -98,22 +98,23 @@ static void expect_rows(void *context, size_t task, unsigned worker)
 }
 
 /* Sets the shares and the log-likelihood from the trial's parameters. */
-static pith_status expect(analysis_session *session, fit *f)
+static pith_status expect(analysis_workspace *workspace, fit *f)
 {
     size_t d = f->points.dimensions, tasks = div_up(f->points.rows, TASK_ROWS);
-    PITH_TRY(pith_mixture_factor(&f->trial, f->factors, session->error));
+    PITH_TRY(pith_mixture_factor(&f->trial, f->factors, workspace->error));
     for (size_t k = 0; k < f->trial.components; k++) {
         f->constants[k] = log(f->trial.weights[k]) - (double)d * log(2 * M_PI) / 2;
         for (size_t i = 0; i < d; i++)
             f->constants[k] -= log(f->factors[(k * d + i) * d + i]);
     }
-    pith_team_for(&session->team, tasks, expect_rows, f);
+    pith_team_for(&workspace->team, tasks, expect_rows, f);
     f->trial.log_likelihood = 0;
     for (size_t task = 0; task < tasks; task++)
         f->trial.log_likelihood += f->sums[task] / (double)f->points.rows;
     if (!isfinite(f->trial.log_likelihood))
-        return PITH_FAIL(session->error, PITH_INVALID, "a point lies too far from every component");
-    return session_check(session);
+        return PITH_FAIL(workspace->error, PITH_INVALID,
+                         "a point lies too far from every component");
+    return workspace_check(workspace);
 }
 
 /* A component that no row belongs to keeps its place and gets weight 0. */
@@ -142,36 +143,36 @@ static double mean_variance(const fit *f)
     return variance > 0 ? variance : DEFAULT_REGULARIZATION;
 }
 
-static pith_status start_fit(analysis_session *session, fit *f)
+static pith_status start_fit(analysis_workspace *workspace, fit *f)
 {
     size_t count = f->best->components, d = f->points.dimensions, rows = f->points.rows;
-    memory_pool *pool = &session->pool;
+    memory_pool *pool = &workspace->pool;
     double *values = pool_take(pool, value_count(count, d), sizeof *values);
     f->factors = pool_take(pool, count, d * d * sizeof *f->factors);
     f->constants = pool_take(pool, count, sizeof *f->constants);
     f->shares = pool_take(pool, count, rows * sizeof *f->shares);
     f->sums = pool_take(pool, div_up(rows, TASK_ROWS), sizeof *f->sums);
-    f->scratch = pool_take(pool, session->team.size, d * TASK_ROWS * sizeof *f->scratch);
-    PITH_TRY(session_check(session));
+    f->scratch = pool_take(pool, workspace->team.size, d * TASK_ROWS * sizeof *f->scratch);
+    PITH_TRY(workspace_check(workspace));
     f->trial = mixture_in(values, count, d);
     if (f->settings.regularization == 0)
         f->settings.regularization = DEFAULT_REGULARIZATION * mean_variance(f);
     if (f->settings.start) {
         copy_parameters(&f->trial, f->settings.start);
     } else {
-        PITH_TRY(pith_find_clusters(session, f->points, count, f->shares));
-        pith_team_for(&session->team, count, maximise_component, f);
+        PITH_TRY(pith_find_clusters(workspace, f->points, count, f->shares));
+        pith_team_for(&workspace->team, count, maximise_component, f);
     }
     return PITH_OK;
 }
 
-static pith_status iterate(analysis_session *session, void *context)
+static pith_status iterate(analysis_workspace *workspace, void *context)
 {
     fit *f = context;
     const pith_mixture_settings *settings = &f->settings;
-    PITH_TRY(start_fit(session, f));
+    PITH_TRY(start_fit(workspace, f));
     for (uint32_t iteration = 0;; iteration++) {
-        PITH_TRY(expect(session, f));
+        PITH_TRY(expect(workspace, f));
         /* Rounding and the regularization can cost a little at the top: the better one stays. */
         double gain = iteration ? f->trial.log_likelihood - f->best->log_likelihood : INFINITY;
         if (gain < 0)
@@ -183,7 +184,7 @@ static pith_status iterate(analysis_session *session, void *context)
             settings->progress(iteration, f->best->log_likelihood, settings->progress_user);
         if (gain < settings->tolerance || iteration == settings->iterations)
             return PITH_OK;
-        pith_team_for(&session->team, f->trial.components, maximise_component, f);
+        pith_team_for(&workspace->team, f->trial.components, maximise_component, f);
     }
 }
 
@@ -224,7 +225,7 @@ pith_status pith_mixture_fit(const float *points, size_t rows, size_t dimensions
         return PITH_OUT_OF_MEMORY(error);
     pith_mixture best = mixture_in(values, f.settings.components, dimensions);
     f.best = &best;
-    pith_status status = pith_session_run(options, rows, iterate, &f, error);
+    pith_status status = pith_workspace_run(options, rows, iterate, &f, error);
     if (status == PITH_OK)
         *mixture = best;
     else

@@ -14,7 +14,7 @@ enum {
 };
 
 typedef struct search {
-    analysis_session *session;
+    analysis_workspace *workspace;
     point_set points;
     float scale;
     size_t count;
@@ -55,7 +55,7 @@ static void offer_leaf(const search *s, size_t own, float *distances)
     }
     /* Starting after the row itself keeps equal points from all choosing the same few. */
     size_t (*first_below)(const float *, size_t, float) =
-        s->session->kernels->embedding.first_below;
+        s->workspace->kernels->embedding.first_below;
     const size_t starts[2] = {own + 1, 0}, ends[2] = {s->leaf.count, own};
     for (size_t part = 0; part < 2; part++)
         for (size_t i = starts[part], end = ends[part];
@@ -70,8 +70,8 @@ static void compare_rows(void *context, size_t task, unsigned worker)
     span rows = task_rows(task, s->leaf.count);
     for (size_t done = 0; done < rows.count; done += PITH_QUERIES) {
         size_t first = rows.first + done;
-        s->session->kernels->embedding.distances(s->columns, s->stride, s->points.dimensions,
-                                                 s->leaf.count, first, distances);
+        s->workspace->kernels->embedding.distances(s->columns, s->stride, s->points.dimensions,
+                                                   s->leaf.count, first, distances);
         for (size_t i = 0; i < min_size(PITH_QUERIES, rows.count - done); i++)
             offer_leaf(s, first + i, distances + i * s->stride);
     }
@@ -86,8 +86,8 @@ static pith_status search_leaf(search *s, span leaf)
         for (size_t j = 0; j < s->points.dimensions; j++)
             s->columns[j * s->stride + i] = point_at(s->points, row)[j] * s->scale;
     }
-    pith_team_for(&s->session->team, div_up(leaf.count, TASK_ROWS), compare_rows, s);
-    return session_check(s->session);
+    pith_team_for(&s->workspace->team, div_up(leaf.count, TASK_ROWS), compare_rows, s);
+    return workspace_check(s->workspace);
 }
 
 static void swap(neighbour *a, neighbour *b)
@@ -174,23 +174,23 @@ static float unit_scale(point_set points)
     return ldexpf(1, -1 - ilogbf(largest < 0x1p125F ? largest : 0x1p125F));
 }
 
-pith_status pith_find_neighbours(analysis_session *session, point_set points, size_t count,
+pith_status pith_find_neighbours(analysis_workspace *workspace, point_set points, size_t count,
                                  neighbour *found)
 {
-    search s = {.session = session, .points = points, .count = count, .found = found};
+    search s = {.workspace = workspace, .points = points, .count = count, .found = found};
     s.scale = unit_scale(points);
-    s.random = (random_source){session->options.seed, RANDOM_NEIGHBOURS, 0};
+    s.random = (random_source){workspace->options.seed, RANDOM_NEIGHBOURS, 0};
     s.leaf_rows = max_size(LEAF_ROWS, 8 * count);
     bool exact = points.rows <= TREES * s.leaf_rows;
     s.leaf_rows = exact ? points.rows : s.leaf_rows;
     s.stride = round_up(s.leaf_rows, 32) + 16; /* an odd number of cache lines */
-    memory_pool *pool = &session->pool;
+    memory_pool *pool = &workspace->pool;
     s.order = pool_take(pool, points.rows, sizeof *s.order);
     s.place = pool_take(pool, points.rows, sizeof *s.place);
     s.pivots = pool_take(pool, 2 * points.dimensions, sizeof *s.pivots);
     s.columns = pool_take(pool, points.dimensions, s.stride * sizeof *s.columns);
-    s.distances = pool_take(pool, session->team.size, PITH_QUERIES * s.stride * sizeof(float));
-    PITH_TRY(session_check(session));
+    s.distances = pool_take(pool, workspace->team.size, PITH_QUERIES * s.stride * sizeof(float));
+    PITH_TRY(workspace_check(workspace));
 
     for (size_t row = 0; row < points.rows; row++) {
         s.order[row].row = (uint32_t)row;
@@ -200,6 +200,6 @@ pith_status pith_find_neighbours(analysis_session *session, point_set points, si
     }
     for (size_t tree = 0; tree < (exact ? 1 : TREES); tree++)
         PITH_TRY(search_tree(&s, (span){0, points.rows}));
-    pith_team_for(&session->team, div_up(points.rows, TASK_ROWS), sort_heaps, &s);
+    pith_team_for(&workspace->team, div_up(points.rows, TASK_ROWS), sort_heaps, &s);
     return PITH_OK;
 }

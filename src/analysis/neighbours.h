@@ -3,7 +3,7 @@
 #define PITH_ANALYSIS_NEIGHBOURS_H
 
 #include "analysis/points.h"
-#include "analysis/session.h"
+#include "analysis/workspace.h"
 
 #define PITH_EXACT_NEIGHBOURS 16384 /* up to this many rows, the search misses none */
 
@@ -14,7 +14,7 @@ typedef struct neighbour {
 
 /* found[rows][count]: each row's nearest other rows, nearest first. Needs 0 < count < rows. Ties
  * are broken by the seed, not by the order of the rows. */
-pith_status pith_find_neighbours(analysis_session *session, point_set points, size_t count,
+pith_status pith_find_neighbours(analysis_workspace *workspace, point_set points, size_t count,
                                  neighbour *found);
 
 #endif

@@ -37,7 +37,7 @@ typedef struct group {
 } group;
 
 struct repulsion {
-    analysis_session *session;
+    analysis_workspace *workspace;
     size_t rows, node_count, group_count;
     uint64_t *keys,
         *spare;         /* [rows]: the place on the curve in the high half, the row in the low */
@@ -47,12 +47,12 @@ struct repulsion {
     pith_place *pushes;
 };
 
-repulsion *pith_repulsion_create(analysis_session *session, size_t rows)
+repulsion *pith_repulsion_create(analysis_workspace *workspace, size_t rows)
 {
-    memory_pool *pool = &session->pool;
+    memory_pool *pool = &workspace->pool;
     repulsion *tree = pool_take(pool, 1, sizeof *tree);
     if (tree) {
-        *tree = (repulsion){.session = session, .rows = rows};
+        *tree = (repulsion){.workspace = workspace, .rows = rows};
         tree->keys = pool_take(pool, rows, sizeof *tree->keys);
         tree->spare = pool_take(pool, rows, sizeof *tree->spare);
         tree->sorted = pool_take(pool, rows, sizeof *tree->sorted);
@@ -190,8 +190,8 @@ static void repel_group(void *context, size_t task, unsigned worker)
                 mass[count] = 1;
             }
         }
-        total += tree->session->kernels->embedding.repel(&(pith_masses){x, y, mass, count},
-                                                         tree->sorted + g->first, pushes, g->count);
+        total += tree->workspace->kernels->embedding.repel(
+            &(pith_masses){x, y, mass, count}, tree->sorted + g->first, pushes, g->count);
     }
     g->total = total;
     for (size_t i = 0; i < g->count; i++)
@@ -204,7 +204,7 @@ double pith_repel(repulsion *tree, const pith_place *xy, pith_place *pushes)
     tree->node_count = tree->group_count = 0;
     tree->pushes = pushes;
     build(tree, 0, (uint32_t)tree->rows, false);
-    pith_team_for(&tree->session->team, tree->group_count, repel_group, tree);
+    pith_team_for(&tree->workspace->team, tree->group_count, repel_group, tree);
     double total = 0;
     for (size_t i = 0; i < tree->group_count; i++)
         total += tree->groups[i].total;

@@ -2,12 +2,12 @@
 #ifndef PITH_ANALYSIS_REPULSION_H
 #define PITH_ANALYSIS_REPULSION_H
 
-#include "analysis/session.h"
+#include "analysis/workspace.h"
 
 typedef struct repulsion repulsion;
 
-/* Room for a map of `rows` points, from the session's pool: check the session afterwards. */
-repulsion *pith_repulsion_create(analysis_session *session, size_t rows);
+/* Room for a map of `rows` points, from the workspace's pool: check the workspace afterwards. */
+repulsion *pith_repulsion_create(analysis_workspace *workspace, size_t rows);
 
 /* With q = 1 / (1 + |xy[i] - xy[j]|^2), writes pushes[i] = the sum over j of q^2 (xy[i] - xy[j]),
  * and returns the sum of q over all i != j. */

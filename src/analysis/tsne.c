@@ -85,24 +85,24 @@ static bool start_map(descent *d)
     return variance > 0;
 }
 
-static pith_status descend(analysis_session *session, void *context)
+static pith_status descend(analysis_workspace *workspace, void *context)
 {
     descent *d = context;
     size_t rows = d->points.rows;
-    d->kernels = session->kernels;
-    d->xy = pool_take(&session->pool, rows, sizeof *d->xy);
-    d->next = pool_take(&session->pool, rows, sizeof *d->next);
-    d->pushes = pool_take(&session->pool, rows, sizeof *d->pushes);
-    d->motions = pool_take(&session->pool, 2 * rows, sizeof *d->motions);
-    repulsion *tree = pith_repulsion_create(session, rows);
-    PITH_TRY(session_check(session));
+    d->kernels = workspace->kernels;
+    d->xy = pool_take(&workspace->pool, rows, sizeof *d->xy);
+    d->next = pool_take(&workspace->pool, rows, sizeof *d->next);
+    d->pushes = pool_take(&workspace->pool, rows, sizeof *d->pushes);
+    d->motions = pool_take(&workspace->pool, 2 * rows, sizeof *d->motions);
+    repulsion *tree = pith_repulsion_create(workspace, rows);
+    PITH_TRY(workspace_check(workspace));
     if (!start_map(d))
         return PITH_OK;
-    PITH_TRY(pith_find_affinities(session, d->points, d->perplexity, &d->affinities));
+    PITH_TRY(pith_find_affinities(workspace, d->points, d->perplexity, &d->affinities));
 
-    random_source random = {session->options.seed, RANDOM_TSNE, 0};
+    random_source random = {workspace->options.seed, RANDOM_TSNE, 0};
     for (int step = 0; step < STEPS; step++) {
-        PITH_TRY(session_check(session));
+        PITH_TRY(workspace_check(workspace));
         if (step == 0 || step == EXAGGERATED_STEPS) {
             centre_map(d, step ? START_SPREAD : START_SPREAD / 100, &random);
             for (size_t i = 0; i < 2 * rows; i++)
@@ -113,7 +113,7 @@ static pith_status descend(analysis_session *session, void *context)
         d->pull_rate = (float)rows;
         double exaggeration = pow(EXAGGERATION, fmax(0, 1 - (double)step / EXAGGERATED_STEPS));
         d->push_rate = (float)((double)rows / total / exaggeration);
-        pith_team_for(&session->team, div_up(rows, TASK_ROWS), move_rows, d);
+        pith_team_for(&workspace->team, div_up(rows, TASK_ROWS), move_rows, d);
         pith_place *moved = d->next;
         d->next = d->xy;
         d->xy = moved;
@@ -133,5 +133,5 @@ pith_status pith_tsne(const float *points, size_t rows, size_t dimensions, doubl
     if (rows <= 3)
         return PITH_OK; /* they lie in a plane, so that map is exact */
     descent d = {.points = {points, rows, dimensions}, .perplexity = perplexity, .result = xy};
-    return pith_session_run(options, rows, descend, &d, error);
+    return pith_workspace_run(options, rows, descend, &d, error);
 }

@@ -14,7 +14,7 @@ typedef struct pith_state {
     uint32_t epochs;
     uint64_t rows_done;     /* of the unfinished epoch ... */
     pith_losses sums;       /* ... and their summed losses */
-    double first_objective; /* against which divergence is judged */
+    double first_objective; /* on this data, to judge divergence by; NaN if not yet known */
     uint32_t planned_epochs;
     uint32_t fingerprint; /* of the training data; 0 before any */
 

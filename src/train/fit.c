@@ -164,6 +164,7 @@ static pith_status take_over(fitting *f, pith_error *error)
     if (other_data || state->rows_done > f->train.rows.count) {
         /* Losses on the old data say nothing of the new. */
         pith_forget_derived(f->model);
+        state->first_objective = NAN;
         state->rows_done = 0;
         state->sums = (pith_losses){0};
         PITH_TRY(notify(f, "this is not the data that the model was trained on so far", error));

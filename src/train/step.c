@@ -31,7 +31,7 @@ bool pith_take_step(pith_model *model, const pith_step *step, pith_losses *sums)
     pith_run_backward(&pass);
     losses.objective += pass.penalty;
     if (step->update) {
-        if (state->steps++ == 0)
+        if (state->steps++ == 0 || isnan(state->first_objective))
             state->first_objective = losses.objective / (double)step->rows;
         state->calibration = (pith_calibration){.asked = state->calibration.asked};
     }

@@ -83,12 +83,12 @@ Test(accuracy, of_equal_codes_is_chance_even_for_sorted_labels)
     ASSERT_NEAR(accuracy, 0.25, 0.1);
 }
 
-static pith_status compare_repulsion(analysis_session *session, void *context)
+static pith_status compare_repulsion(analysis_workspace *workspace, void *context)
 {
     enum { ROWS = 700 };
     const pith_place *xy = (const pith_place *)cluster_points(ROWS, 2, 5, NULL);
     pith_place *pushes = scratch(ROWS, sizeof *pushes), *exact = scratch(ROWS, sizeof *exact);
-    double total = pith_repel(pith_repulsion_create(session, ROWS), xy, pushes), exact_total = 0;
+    double total = pith_repel(pith_repulsion_create(workspace, ROWS), xy, pushes), exact_total = 0;
     for (size_t i = 0; i < ROWS; i++)
         for (size_t j = 0; j < ROWS; j++) {
             float x = xy[i].x - xy[j].x, y = xy[i].y - xy[j].y, q = 1 / (1 + x * x + y * y);
@@ -104,8 +104,8 @@ static pith_status compare_repulsion(analysis_session *session, void *context)
 Test(tsne, the_tree_agrees_with_all_pairs)
 {
     FOR_EACH_ISA(isa)
-    OK(pith_session_run(&(pith_analysis_options){.isa = isa}, 1000, compare_repulsion, NULL,
-                        &last_error));
+    OK(pith_workspace_run(&(pith_analysis_options){.isa = isa}, 1000, compare_repulsion, NULL,
+                          &last_error));
 }
 
 /* The share of points whose nearest on the map is from their own cluster. */

@@ -4,16 +4,16 @@
 
 enum { COUNT = 10 };
 
-static pith_status search(analysis_session *session, void *context)
+static pith_status search(analysis_workspace *workspace, void *context)
 {
     void **arguments = context;
-    return pith_find_neighbours(session, *(point_set *)arguments[0], COUNT, arguments[1]);
+    return pith_find_neighbours(workspace, *(point_set *)arguments[0], COUNT, arguments[1]);
 }
 
 static neighbour *neighbours_of(point_set points, pith_analysis_options options)
 {
     neighbour *found = scratch(points.rows * COUNT, sizeof *found);
-    OK(pith_session_run(&options, points.rows, search, (void *[]){&points, found}, &last_error));
+    OK(pith_workspace_run(&options, points.rows, search, (void *[]){&points, found}, &last_error));
     return found;
 }
 

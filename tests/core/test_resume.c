@@ -135,3 +135,22 @@ Test(resume, other_data_or_a_longer_cosine_works_and_gives_a_notice)
     cr_assert(strstr(notice_on_resuming("", &data, &other), "data"));
     cr_assert(strstr(notice_on_resuming("lr-schedule=cosine", &data, &data), "cosine"));
 }
+
+Test(resume, data_far_from_the_old_is_not_taken_for_divergence)
+{
+    pith_data data = table_rows(ROWS, FEATURES);
+    float *drifted = FLOATS((size_t)ROWS * FEATURES);
+    for (size_t i = 0; i < (size_t)ROWS * FEATURES; i++)
+        drifted[i] = ((const float *)data.values)[i] + 1e5F;
+    pith_data later = float_rows(drifted, ROWS, FEATURES);
+    pith_model *model =
+        model_of(FEATURES, "hidden=8 latent=2 likelihood=gaussian scaling=standard activation=tanh "
+                           "batch-size=30 epochs=1");
+    OK(pith_fit(model, &data, NULL, NULL, NULL, &last_error));
+    OK(pith_set_epochs(model, 3, &last_error));
+    OK(pith_fit(model, &later, NULL, NULL, NULL, &last_error));
+    size_t count;
+    const pith_epoch *history = pith_history(model, &count);
+    cr_assert(count == 3 && history[1].loss > 1e6 && history[2].loss < history[1].loss);
+    pith_destroy(model);
+}

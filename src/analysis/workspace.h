@@ -1,34 +1,35 @@
 /* What one analysis call works with: kernels, threads and memory. */
-#ifndef PITH_ANALYSIS_SESSION_H
-#define PITH_ANALYSIS_SESSION_H
+#ifndef PITH_ANALYSIS_WORKSPACE_H
+#define PITH_ANALYSIS_WORKSPACE_H
 
 #include "analysis/pool.h"
 #include "kernels/table.h"
 #include "pith/analysis.h"
 #include "threads/team.h"
 
-typedef struct analysis_session {
+typedef struct analysis_workspace {
     pith_team team;
     const pith_kernels *kernels;
     pith_analysis_options options;
     memory_pool pool; /* released when the job ends */
     pith_error *error;
-} analysis_session;
+} analysis_workspace;
 
-typedef pith_status (*analysis_job)(analysis_session *session, void *context);
+typedef pith_status (*analysis_job)(analysis_workspace *workspace, void *context);
 
 /* Runs `job` on this thread with the team standing by. The job must not call a model, whose threads
  * would compete with them. `rows` keeps small jobs on one thread. */
-pith_status pith_session_run(const pith_analysis_options *options, size_t rows, analysis_job job,
-                             void *context, pith_error *error);
+pith_status pith_workspace_run(const pith_analysis_options *options, size_t rows, analysis_job job,
+                               void *context, pith_error *error);
 
 /* Fails if memory ran out or the caller cancelled. */
-static inline pith_status session_check(analysis_session *session)
+static inline pith_status workspace_check(analysis_workspace *workspace)
 {
-    if (session->pool.failed)
-        return PITH_OUT_OF_MEMORY(session->error);
-    if (session->options.cancelled && session->options.cancelled(session->options.cancelled_user))
-        return PITH_FAIL(session->error, PITH_STOPPED, "stopped");
+    if (workspace->pool.failed)
+        return PITH_OUT_OF_MEMORY(workspace->error);
+    if (workspace->options.cancelled &&
+        workspace->options.cancelled(workspace->options.cancelled_user))
+        return PITH_FAIL(workspace->error, PITH_STOPPED, "stopped");
     return PITH_OK;
 }
 
