@@ -47,7 +47,7 @@ JOBS = {
     "odd": sized(333, 17, 100),
     "odd-small": sized(251, 9, 7),
     "wide": sized(1000, 50, 500),
-    "conv": Job("--conv 32,64", Settings(conv=(32, 64), hidden=()), (1.5, 1.8), 2560),
+    "conv": Job("--conv 32,64", Settings(conv=(32, 64), hidden=()), (1.5, 1.8), 10240),
 }
 SECTIONS = ("whole-run", "inference")
 
