@@ -72,6 +72,7 @@ static void write_models(void)
     configs[2].classes = configs[2].patience = 2;
     configs[2].validation = 0.4;
     configs[3].model = PITH_AE;
+    configs[3].beta = 1;
     for (size_t i = 0; i < COUNT_OF(configs); i++) {
         char path[32];
         pith_model *model = small_model(set, configs[i]);
