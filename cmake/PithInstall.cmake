@@ -38,7 +38,7 @@ function(pith_install_library name)
 endfunction()
 
 pith_install_library(pith DESCRIPTION "${pith_DESCRIPTION}"
-  HEADERS base.h config.h pith.h kernels.h analysis.h)
+  HEADERS base.h config.h pith.h schema.h kernels.h analysis.h)
 if(PITH_BUILD_IO)
   pith_install_library(pith_io DESCRIPTION "Data readers, writers and the report for pith" USES pith
     HEADERS io.h report.h)

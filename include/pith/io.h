@@ -47,13 +47,6 @@ typedef struct pith_read_options {
     uint64_t reserved[8];
 } pith_read_options;
 
-typedef struct pith_names {
-    size_t count;
-    const char *const *text; /* [count], UTF-8 */
-} pith_names;
-
-#define PITH_NO_LABEL (-1) /* in data.labels, where a label's cell is empty */
-
 /* The library makes and owns it, and all that it points to. */
 typedef struct pith_dataset {
     /* A missing cell is NaN. Windows overlap in memory, and each has its last row's label. */

@@ -8,6 +8,7 @@
 
 #include "pith/base.h"
 #include "pith/config.h"
+#include "pith/schema.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -34,7 +35,10 @@ typedef struct pith_data {
     double full_scale;     /* under PITH_SCALE_IMAGE, the value of full intensity. 0 means: for
                               floats, that of the training data; for integers, the type's maximum,
                               or 1 if the model was trained on integers 0 and 1 */
-    uint64_t reserved[4];
+    const pith_schema *schema; /* what the columns and labels mean, or NULL */
+    const uint64_t *lines;     /* for messages: each stored row's line in its file, or NULL */
+    bool packed; /* `type` was picked to save memory, so it says nothing of the pixels' range */
+    uint64_t reserved[1];
 } pith_data;
 
 /* Full intensity judged from the values: 1 if none is above 1, else an integer type's maximum, else
@@ -43,6 +47,14 @@ PITH_API double pith_data_full_scale(const pith_data *data);
 
 /* Copies row `row` of the view into values[features], unscaled. */
 PITH_API void pith_data_row(const pith_data *data, size_t row, float *values);
+
+/* The settings for training on `train`: the defaults that suit its values and its schema, under a
+ * user's choices as pith_config_choose takes them. `test` may be NULL. `conditional` takes the
+ * number of classes from the schema. The result has passed pith_config_check. */
+PITH_API pith_status pith_config_for_data(pith_config *config, const pith_data *train,
+                                          const pith_data *test, bool conditional,
+                                          const char *const *names, const char *const *texts,
+                                          size_t count, pith_error *error);
 
 /* ---- Set-up ---- */
 
@@ -89,6 +101,14 @@ PITH_API pith_status pith_create(const pith_config *config, const pith_options *
 PITH_API void pith_destroy(pith_model *model);
 
 PITH_API const pith_config *pith_get_config(const pith_model *model);
+
+/* The schema of the model's training data, which belongs to the model. Where none was set, it is
+ * that of a bare array of the model's size. */
+PITH_API const pith_schema *pith_get_schema(const pith_model *model);
+
+/* Keeps a copy, which is saved with the model. Refuses one that does not fit its settings. */
+PITH_API pith_status pith_set_schema(pith_model *model, const pith_schema *schema,
+                                     pith_error *error);
 
 typedef struct pith_info {
     pith_isa isa;

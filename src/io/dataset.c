@@ -1,5 +1,5 @@
 #include "io/dataset.h"
-#include "io/cell.h"
+#include "io/table/cell.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -2,8 +2,8 @@
 #ifndef PITH_IO_DATASET_H
 #define PITH_IO_DATASET_H
 
-#include "io/buffer.h"
-#include "io/source.h"
+#include "io/source/buffer.h"
+#include "io/source/source.h"
 
 #include <math.h>
 

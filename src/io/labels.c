@@ -1,5 +1,5 @@
 /* Turns labels, from a column or from a file, into class numbers. */
-#include "io/csv.h"
+#include "io/table/table.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Recognises what a path holds, and takes it through its reader to a finished dataset. */
 #include "io/dataset.h"
-#include "io/picture.h"
+#include "io/image/picture.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* What the options and the model ask of a dataset. */
 #include "io/dataset.h"
-#include "io/picture.h"
+#include "io/image/picture.h"
 
 static bool same_size(pith_shape a, pith_shape b)
 {

@@ -2,7 +2,7 @@
 #include "io/write.h"
 
 #include "base/replace_file.h"
-#include "io/picture.h"
+#include "io/image/picture.h"
 
 #include <strings.h>
 

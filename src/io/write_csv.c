@@ -1,5 +1,5 @@
 /* Writes tables: commas, decimal points, a header. */
-#include "io/cell.h"
+#include "io/table/cell.h"
 #include "io/write.h"
 
 #include <string.h>

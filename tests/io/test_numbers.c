@@ -1,7 +1,7 @@
 /* Decimal digits, against the C library's. */
 #include "support.h"
 
-#include "io/cell.h"
+#include "io/table/cell.h"
 
 static uint32_t next_random(uint64_t *state)
 {

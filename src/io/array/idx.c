@@ -1,6 +1,6 @@
 /* The header of an IDX file: two zeros, the type, the rank, then a big-endian 32-bit size for each
  * dimension. */
-#include "io/array.h"
+#include "io/array/array.h"
 
 static const struct {
     uint8_t code;

@@ -1,4 +1,4 @@
-#include "io/buffer.h"
+#include "io/source/buffer.h"
 
 #include <jansson.h>
 #include <search.h>

@@ -1,5 +1,5 @@
 /* Finds a table's header and its first row of data, among titles, comments and a row of units. */
-#include "io/csv.h"
+#include "io/table/table.h"
 
 #include <ctype.h>
 #include <stdlib.h>

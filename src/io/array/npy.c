@@ -1,6 +1,6 @@
 /* The header of a NumPy file: the magic, a version, a length, then a Python dictionary such as
  * {'descr': '<f4', 'fortran_order': False, 'shape': (3, 2), }. */
-#include "io/array.h"
+#include "io/array/array.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Decodes a JPEG file: grey, colour or CMYK. */
-#include "io/picture.h"
+#include "io/image/picture.h"
 
 #include <jpeglib.h>
 

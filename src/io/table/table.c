@@ -1,5 +1,5 @@
 /* Opens a table: looks ahead until its layout and columns are known, then goes back. */
-#include "io/csv.h"
+#include "io/table/table.h"
 
 #include <stdlib.h>
 #include <string.h>

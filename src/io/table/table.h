@@ -11,8 +11,8 @@
 #ifndef PITH_IO_CSV_H
 #define PITH_IO_CSV_H
 
-#include "io/cell.h"
 #include "io/dataset.h"
+#include "io/table/cell.h"
 
 #include <inttypes.h>
 

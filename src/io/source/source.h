@@ -3,7 +3,7 @@
 #ifndef PITH_IO_SOURCE_H
 #define PITH_IO_SOURCE_H
 
-#include "io/buffer.h"
+#include "io/source/buffer.h"
 
 #include <iconv.h>
 #include <zlib.h>

@@ -1,5 +1,5 @@
 /* Reads the rows of a table whose columns are known. */
-#include "io/csv.h"
+#include "io/table/table.h"
 
 #include <string.h>
 

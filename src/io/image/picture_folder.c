@@ -1,5 +1,5 @@
 /* Reads image files to rows: one file, or a folder whose subfolders are labels. */
-#include "io/picture.h"
+#include "io/image/picture.h"
 
 #include <errno.h>
 #include <fnmatch.h>

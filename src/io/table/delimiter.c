@@ -1,6 +1,6 @@
 /* Finds a table's delimiter and width: those that put the most digits into numbers, in rows of one
  * width. Titles and notes hold few, so they do not count for much. */
-#include "io/csv.h"
+#include "io/table/table.h"
 
 typedef struct vote {
     size_t width, weight;

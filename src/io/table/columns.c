@@ -1,5 +1,5 @@
 /* Gives each column its role, and each feature its place in a row. */
-#include "io/csv.h"
+#include "io/table/table.h"
 
 #include <stdlib.h>
 #include <string.h>

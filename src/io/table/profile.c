@@ -1,6 +1,6 @@
 /* Judges each column from its name and its first rows. A column of numbers is set aside only on
  * good evidence, since a feature that is dropped goes unwatched. */
-#include "io/csv.h"
+#include "io/table/table.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,5 +1,5 @@
 /* Cuts text into rows and cells. A line ends with LF, CRLF or CR. */
-#include "io/csv.h"
+#include "io/table/table.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "io/source.h"
+#include "io/source/source.h"
 
 #include <endian.h>
 #include <errno.h>

@@ -1,5 +1,5 @@
 /* Rows as they arrive. The dataset holds one window of values, and the last row's text. */
-#include "io/csv.h"
+#include "io/table/table.h"
 
 #include <stdlib.h>
 #include <string.h>

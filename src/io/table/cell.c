@@ -1,4 +1,4 @@
-#include "io/cell.h"
+#include "io/table/cell.h"
 
 #include "base/sizes.h"
 

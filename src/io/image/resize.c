@@ -1,6 +1,6 @@
 /* Converts images between sizes, channels and depths. Resizing is bilinear, with the filter widened
  * when shrinking so that every pixel counts. */
-#include "io/picture.h"
+#include "io/image/picture.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Decodes a PNG file of any depth and colour type. */
-#include "io/picture.h"
+#include "io/image/picture.h"
 
 #include <png.h>
 #include <string.h>

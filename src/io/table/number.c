@@ -1,6 +1,6 @@
 /* Between floats and decimal digits. strtof and printf would follow the locale, and take several
  * times as long as all the rest of reading or writing a table. */
-#include "io/cell.h"
+#include "io/table/cell.h"
 
 #include <math.h>
 #include <string.h>

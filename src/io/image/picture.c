@@ -1,5 +1,5 @@
 /* What PNG and JPEG share: limits, orientation, and grey stored as colour. */
-#include "io/picture.h"
+#include "io/image/picture.h"
 
 #include <libexif/exif-data.h>
 #include <string.h>

@@ -1,0 +1,153 @@
+/* What a data set means: its columns and their roles, its classes and its missing-value codes.
+ *
+ * A reader says what it found, and the schema decides what that is. A model keeps the schema of its
+ * training data, and new data is matched to it. docs/data.md gives the rules. */
+#ifndef PITH_SCHEMA_H
+#define PITH_SCHEMA_H
+
+#include "pith/config.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct pith_names {
+    size_t count;
+    const char *const *text; /* [count], UTF-8 */
+} pith_names;
+
+/* The place of `name` among `names`, or -1. */
+PITH_API ptrdiff_t pith_names_find(pith_names names, const char *name);
+
+/* ---- The schema ---- */
+
+typedef enum pith_role {
+    PITH_ROLE_FEATURE = 0,
+    PITH_ROLE_PADDING, /* unnamed and empty: what a delimiter at the end of each line makes */
+    /* The rest are set aside, and carried through to the output. */
+    PITH_ROLE_LABEL,
+    PITH_ROLE_INDEX,
+    PITH_ROLE_ID,
+    PITH_ROLE_TIME,
+    PITH_ROLE_TEXT,
+    PITH_ROLE_EMPTY,
+    PITH_ROLE_IGNORED,
+    PITH_ROLE_EXTRA /* not among those that the user or the model names */
+} pith_role;
+
+/* What a feature's values are. */
+typedef enum pith_column_type { PITH_COLUMN_REAL = 0 } pith_column_type;
+
+/* The text beside each number of a column, as in "$5" or "3 kg". Both are "" for none. */
+typedef struct pith_unit {
+    char before[12], after[12];
+} pith_unit;
+
+typedef struct pith_column {
+    const char *name; /* "1", "2", ... in a table without a header */
+    pith_role role;
+    pith_column_type type;
+    size_t feature; /* a feature's place in a row */
+    pith_unit unit;
+    uint64_t reserved[8];
+} pith_column;
+
+/* The library makes and owns it, and all that it points to. Later versions may add to its end. */
+typedef struct pith_schema {
+    size_t width;     /* values in a row, before windows are made */
+    pith_shape shape; /* all 0: a table, not images */
+    uint32_t window;  /* 1 for none */
+    bool resized;     /* images are resized to `shape` as they are read */
+
+    size_t column_count;        /* images have none */
+    const pith_column *columns; /* in the order of the source */
+    bool has_header;
+    char decimal;        /* '.' or ','; 0 where no number has shown it */
+    pith_names features; /* of a table: [width] names, in the order of a row */
+
+    pith_names classes; /* the name of each label, from 0 up */
+
+    pith_names missing_values;   /* declared codes for a missing cell, as text */
+    size_t missing_number_count; /* those that are numbers, which a model reads as NaN */
+    const double *missing_numbers;
+
+    pith_names notices; /* for the user: what was set aside or assumed. Not stored in a model */
+} pith_schema;
+
+/* ---- Making one ---- */
+
+/* A summary of a column's first cells, from which its role is judged. Start it from zeros, and pass
+ * over missing cells. */
+typedef struct pith_profile {
+    size_t numbers, words;
+    size_t rises, falls, steps_of_one;
+    bool fractions, not_clock;
+    double last;
+    uint64_t reserved[8];
+} pith_profile;
+
+PITH_API void pith_profile_number(pith_profile *profile, double value);
+PITH_API void pith_profile_word(pith_profile *profile, const char *text, size_t size);
+
+/* A column as a reader found it. Zero the fields you do not use. */
+typedef struct pith_source_column {
+    const char *name; /* UTF-8; NULL or "" for none */
+    pith_unit unit;
+    pith_profile profile;
+} pith_source_column;
+
+/* What a reader found, and what the user asked for. Zero the fields you do not use. */
+typedef struct pith_source {
+    size_t width; /* of a row of the source */
+    /* [width]. NULL for an array or images: every value is a feature, taken by its position. */
+    const pith_source_column *columns;
+    bool has_header;
+    char decimal;
+    pith_shape shape; /* rows are images, perhaps beside a label and other columns */
+    bool resized;
+    uint32_t window;
+
+    const char *label_column;   /* NULL: a column with a label's name, if there is one */
+    const char *features;       /* "A,B": the features, whatever they look like. NULL: judge each */
+    const char *ignore;         /* "A,B": columns to set aside */
+    const char *missing_values; /* "-9999,ERR" */
+    bool labels_apart;          /* labels come from elsewhere, so no column holds them */
+
+    /* The schema to match, or NULL. Its features are found by name or position and keep their
+     * places; its classes, window and missing-value codes carry over. */
+    const pith_schema *known;
+    uint64_t reserved[8];
+} pith_source;
+
+PITH_API pith_status pith_schema_create(const pith_source *source, pith_schema **schema,
+                                        pith_error *error);
+PITH_API pith_status pith_schema_copy(const pith_schema *schema, pith_schema **copy,
+                                      pith_error *error);
+
+/* Accepts NULL. */
+PITH_API void pith_schema_destroy(pith_schema *schema);
+
+/* ---- Classes ---- */
+
+#define PITH_NO_LABEL (-1) /* of a row whose label is missing */
+
+/* classes[labels.count] gets the class of each label's text; "1.0" and "01" are both class "1".
+ * Labels that are all whole numbers from 0 to 255 keep their values; others are numbered in sorted
+ * order, after the classes that the schema has. With `known_classes` above 0, as for a conditional
+ * model, a label that is not among that many first classes is an error. */
+PITH_API pith_status pith_schema_number_labels(pith_schema *schema, pith_names labels,
+                                               size_t known_classes, int32_t *classes,
+                                               pith_error *error);
+
+typedef enum pith_label_meaning {
+    PITH_LABEL_UNCLEAR = 0, /* a number other than 0 and 1 */
+    PITH_LABEL_NORMAL,      /* 0, normal, good, ok, benign, false or no */
+    PITH_LABEL_ANOMALY      /* 1, or any other word */
+} pith_label_meaning;
+
+PITH_API pith_label_meaning pith_meaning_of_label(const char *label);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,2 @@
+target_sources(pith_io_objects PRIVATE
+  array.c idx.c npy.c)

@@ -1,0 +1,2 @@
+target_sources(pith_io_objects PRIVATE
+  buffer.c source.c)
