@@ -42,6 +42,7 @@ struct pith_model {
     double *per_unit;                    /* [3][latent], for evaluation */
     double *per_row;                     /* [2][most_rows], for importance sampling */
 
+    pith_schema *schema;  /* on the heap; NULL until one is set */
     struct json_t *notes; /* or NULL */
     size_t history_count;
     pith_epoch history[PITH_MAX_HISTORY];
