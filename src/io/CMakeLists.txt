@@ -1,7 +1,8 @@
 target_sources(pith_io_objects PRIVATE
-  dataset.c labels.c notes.c open.c request.c
+  labels.c notes.c open.c request.c
   write.c write_csv.c write_png.c)
 add_subdirectory(source)
+add_subdirectory(dataset)
 add_subdirectory(table)
 add_subdirectory(array)
 add_subdirectory(image)

@@ -1,4 +1,6 @@
 /* Turns labels, from a column or from a file, into class numbers. */
+#include "io/array/array.h"
+#include "io/open.h"
 #include "io/table/table.h"
 
 #include <stdlib.h>
@@ -83,7 +85,7 @@ static void report_near_twins(dataset *set, size_t first_new)
     }
 }
 
-static pith_status number_classes(const census *c, dataset *set, const request *wish,
+static pith_status number_classes(const census *c, dataset *set, const read_request *request,
                                   pith_error *error)
 {
     if (c->seen.failed || c->ids->failed)
@@ -94,10 +96,10 @@ static pith_status number_classes(const census *c, dataset *set, const request *
         c->ids->size = 0;
         return PITH_OK;
     }
-    if (wish->model && !set->classes.count)
-        pith_list_add_all(&set->classes, &wish->model->classes);
+    if (request->model && !set->classes.count)
+        pith_list_add_all(&set->classes, &request->model->classes);
     size_t known = set->classes.count;
-    if (!wish->classes)
+    if (!request->classes)
         add_classes(c, &set->classes);
     report_near_twins(set, known);
     int32_t *ids = c->ids->bytes;
@@ -106,14 +108,14 @@ static pith_status number_classes(const census *c, dataset *set, const request *
             continue;
         const char *name = list_at(&c->seen, (size_t)ids[row]);
         ids[row] = (int32_t)pith_list_find(&set->classes, name);
-        if (wish->classes && (ids[row] < 0 || (uint32_t)ids[row] >= wish->classes))
+        if (request->classes && (ids[row] < 0 || (uint32_t)ids[row] >= request->classes))
             return PITH_FAIL(error, PITH_BAD_DATA, "the label '%.60s' is not a class of the model",
                              name);
     }
     return PITH_OK;
 }
 
-pith_status pith_labels_from_column(dataset *set, const request *wish, size_t column,
+pith_status pith_labels_from_column(dataset *set, const read_request *request, size_t column,
                                     pith_error *error)
 {
     if (set->text.failed || set->text_starts.failed || set->carried.failed)
@@ -124,7 +126,7 @@ pith_status pith_labels_from_column(dataset *set, const request *wish, size_t co
     const size_t *starts = set->text_starts.bytes;
     for (size_t i = column; i < set->text_starts.size / sizeof *starts; i += set->carried.count)
         count_label(&c, (const char *)set->text.bytes + starts[i]);
-    pith_status status = number_classes(&c, set, wish, error);
+    pith_status status = number_classes(&c, set, request, error);
     pith_list_free(&c.seen);
     return status;
 }
@@ -132,7 +134,7 @@ pith_status pith_labels_from_column(dataset *set, const request *wish, size_t co
 static pith_status count_array(census *c, source *in, file_format format, size_t limit,
                                pith_error *error)
 {
-    request plain = {.limit = limit};
+    read_request plain = {.limit = limit};
     dataset array = {0};
     pith_status status =
         (format == FORMAT_IDX ? pith_read_idx : pith_read_npy)(in, &plain, &array, error);
@@ -202,7 +204,7 @@ static pith_status count_lines(census *c, source *in, size_t limit, pith_error *
     return status;
 }
 
-static pith_status read_labels(census *c, source *in, dataset *set, const request *wish,
+static pith_status read_labels(census *c, source *in, dataset *set, const read_request *request,
                                pith_error *error)
 {
     file_format format;
@@ -215,18 +217,39 @@ static pith_status read_labels(census *c, source *in, dataset *set, const reques
     size_t count = c->ids->size / sizeof(int32_t);
     if (count != set->rows && !c->ids->failed)
         return PITH_FAIL(error, PITH_BAD_FILE, "it has %zu labels for %zu rows", count, set->rows);
-    return number_classes(c, set, wish, error);
+    return number_classes(c, set, request, error);
 }
 
-pith_status pith_labels_from_file(dataset *set, const request *wish, const char *path,
+pith_status pith_labels_from_file(dataset *set, const read_request *request, const char *path,
                                   pith_error *error)
 {
     census c = {.ids = &set->labels};
     source in;
     pith_status status = pith_source_open(&in, path, error);
     if (status == PITH_OK)
-        status = read_labels(&c, &in, set, wish, error);
+        status = read_labels(&c, &in, set, request, error);
     pith_source_close(&in);
     pith_list_free(&c.seen);
-    return pith_blame(pith_blame(status, path, error), "its labels", error);
+    return pith_prefix_error(pith_prefix_error(status, path, error), "its labels", error);
+}
+
+pith_status pith_labels_from_array(dataset *set, const read_request *request, const dataset *array,
+                                   pith_error *error)
+{
+    census c = {.ids = &set->labels};
+    pith_data data = {
+        .values = array->values, .type = array->type, .rows = array->rows, .features = 1};
+    if (array->width != 1 || array->rows < set->rows || (array->rows > set->rows && !set->cut))
+        return PITH_FAIL(error, PITH_BAD_FILE, "it has %zu labels for %zu rows",
+                         array->rows * array->width, set->rows);
+    for (size_t row = 0; row < set->rows; row++) {
+        char text[NUMBER_BYTES];
+        float value;
+        pith_data_row(&data, row, &value);
+        text[pith_format_number(value, text)] = '\0';
+        count_label(&c, text);
+    }
+    pith_status status = number_classes(&c, set, request, error);
+    pith_list_free(&c.seen);
+    return status;
 }

@@ -1,5 +1,5 @@
 /* What a model remembers of its training data: lists of names, each a JSON array in a note. */
-#include "io/dataset.h"
+#include "io/dataset/request.h"
 
 #include <jansson.h>
 #include <stdlib.h>

@@ -1,11 +1,14 @@
 /* Recognises what a path holds, and takes it through its reader to a finished dataset. */
-#include "io/dataset.h"
+#include "io/open.h"
+
+#include "io/array/array.h"
+#include "io/dataset/labels.h"
 #include "io/image/picture.h"
+#include "io/table/table.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 static const struct {
     const char *magic, *what;
@@ -64,47 +67,47 @@ static pith_status refuse_column_options(const pith_read_options *options, pith_
     return option ? PITH_FAIL(error, PITH_INVALID, "%s is for CSV files", option) : PITH_OK;
 }
 
-static pith_status finish(const request *wish, dataset *set, pith_error *error)
+static pith_status finish(const read_request *request, dataset *set, pith_error *error)
 {
-    uint32_t window = wish->options.window;
+    uint32_t window = request->options.window;
     if (!set->rows)
         return PITH_FAIL(error, PITH_BAD_FILE, "it holds no rows");
     if (set->rows < window)
         return PITH_FAIL(error, PITH_BAD_DATA, "it has %zu rows, too few for a window of %u",
                          set->rows, window);
-    PITH_TRY(pith_request_apply(wish, set, error));
-    if (wish->options.labels)
-        PITH_TRY(pith_labels_from_file(set, wish, wish->options.labels, error));
+    PITH_TRY(pith_request_apply(request, set, error));
+    if (request->options.labels)
+        PITH_TRY(pith_labels_from_file(set, request, request->options.labels, error));
     set->lead = window - 1;
     PITH_TRY(pith_dataset_publish(set, window, error));
-    if (set->shape.width || wish->wants_pixels) {
+    if (set->shape.width || request->wants_pixels) {
         double judged = pith_data_full_scale(&set->view.data);
         set->view.data.full_scale = set->full_scale && judged != 1 ? set->full_scale : judged;
     }
     return PITH_OK;
 }
 
-pith_status pith_read_source(source *in, file_format format, const request *wish, dataset *set,
-                             pith_error *error)
+pith_status pith_read_source(source *in, file_format format, const read_request *request,
+                             dataset *set, pith_error *error)
 {
     if (format != FORMAT_TEXT)
-        PITH_TRY(refuse_column_options(&wish->options, error));
+        PITH_TRY(refuse_column_options(&request->options, error));
     PITH_TRY((format == FORMAT_IDX       ? pith_read_idx
               : format == FORMAT_NPY     ? pith_read_npy
               : format == FORMAT_PICTURE ? pith_read_picture
-                                         : pith_read_csv)(in, wish, set, error));
-    return finish(wish, set, error);
+                                         : pith_read_csv)(in, request, set, error));
+    return finish(request, set, error);
 }
 
 /* Closes the source, whose opening gave `status`. */
-static pith_status read_opened(source *in, pith_status status, const request *wish, dataset *set,
-                               pith_error *error)
+static pith_status read_opened(source *in, pith_status status, const read_request *request,
+                               dataset *set, pith_error *error)
 {
     file_format format = FORMAT_TEXT;
     if (status == PITH_OK)
         status = pith_recognise(in, &format, error);
     if (status == PITH_OK)
-        status = pith_read_source(in, format, wish, set, error);
+        status = pith_read_source(in, format, request, set, error);
     pith_source_close(in);
     return status;
 }
@@ -114,32 +117,28 @@ const char *pith_display_name(const char *path)
     return strcmp(path, "-") == 0 ? "standard input" : path;
 }
 
-static pith_status read_file(const char *path, const request *wish, dataset *set, pith_error *error)
+static pith_status read_file(const char *path, const read_request *request, dataset *set,
+                             pith_error *error)
 {
     source in;
-    pith_status status = read_opened(&in, pith_source_open(&in, path, error), wish, set, error);
-    return pith_blame(status, pith_display_name(path), error);
+    pith_status status = read_opened(&in, pith_source_open(&in, path, error), request, set, error);
+    return pith_prefix_error(status, pith_display_name(path), error);
 }
 
-bool pith_is_folder(const char *path)
-{
-    struct stat file;
-    return strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISDIR(file.st_mode);
-}
-
-static pith_status read_pictures(const char *path, const request *wish, dataset *set,
+static pith_status read_pictures(const char *path, const read_request *request, dataset *set,
                                  pith_error *error)
 {
-    PITH_TRY(refuse_column_options(&wish->options, error));
-    PITH_TRY(pith_read_picture_folder(path, wish, set, error));
-    return finish(wish, set, error);
+    PITH_TRY(refuse_column_options(&request->options, error));
+    PITH_TRY(pith_read_picture_folder(path, request, set, error));
+    return finish(request, set, error);
 }
 
-pith_status pith_read_folder(const char *path, const request *wish, dataset *set, pith_error *error)
+pith_status pith_read_folder(const char *path, const read_request *request, dataset *set,
+                             pith_error *error)
 {
-    bool test = wish->options.split == PITH_SPLIT_TEST;
+    bool test = request->options.split == PITH_SPLIT_TEST;
     mnist_files files = {0};
-    pith_status status = pith_find_mnist(path, wish->options.split, &files, error);
+    pith_status status = pith_find_mnist(path, request->options.split, &files, error);
     if (status == PITH_OK && !files.images) {
         status = pith_find_mnist(path, test ? PITH_SPLIT_TRAIN : PITH_SPLIT_TEST, &files, error);
         if (files.images)
@@ -147,12 +146,12 @@ pith_status pith_read_folder(const char *path, const request *wish, dataset *set
                              test ? "test" : "training", files.images);
     }
     if (status == PITH_OK && files.images) {
-        request labelled = *wish;
+        read_request labelled = *request;
         if (!labelled.options.labels)
             labelled.options.labels = files.labels;
         status = read_file(files.images, &labelled, set, error);
     } else if (status == PITH_OK) {
-        status = pith_blame(read_pictures(path, wish, set, error), path, error);
+        status = pith_prefix_error(read_pictures(path, request, set, error), path, error);
     }
     pith_mnist_free(&files);
     return status;
@@ -176,18 +175,18 @@ static pith_status open_dataset(const char *path, const void *bytes, size_t size
                                 const pith_read_options *options, pith_dataset **view,
                                 pith_error *error)
 {
-    request wish;
+    read_request request;
     source in;
     dataset *set = calloc(1, sizeof *set);
-    pith_status status = pith_request_init(&wish, options, error);
+    pith_status status = pith_request_init(&request, options, error);
     if (status == PITH_OK && !set)
         status = OUT_OF_MEMORY(error);
     else if (status == PITH_OK && path)
-        status = (pith_is_folder(path) ? pith_read_folder : read_file)(path, &wish, set, error);
+        status = (pith_is_folder(path) ? pith_read_folder : read_file)(path, &request, set, error);
     else if (status == PITH_OK)
-        status =
-            read_opened(&in, pith_source_open_memory(&in, bytes, size, error), &wish, set, error);
-    pith_request_free(&wish);
+        status = read_opened(&in, pith_source_open_memory(&in, bytes, size, error), &request, set,
+                             error);
+    pith_request_free(&request);
     return pith_dataset_deliver(status, set, view);
 }
 

@@ -53,7 +53,7 @@ static pith_status choose_writer(const char *path, pith_shape shape, job *j, pit
                                                  : NULL;
     if (!j->write)
         return PITH_FAIL(error, PITH_INVALID, "%s: the name must end in .csv, .npy or .png", path);
-    return j->write == pith_write_png ? pith_blame(check_drawable(shape, error), path, error)
+    return j->write == pith_write_png ? pith_prefix_error(check_drawable(shape, error), path, error)
                                       : PITH_OK;
 }
 

@@ -2,7 +2,7 @@
 #ifndef PITH_IO_WRITE_H
 #define PITH_IO_WRITE_H
 
-#include "io/dataset.h"
+#include "io/dataset/dataset.h"
 
 bool pith_write_csv(FILE *file, const pith_output *output);
 bool pith_write_png(FILE *file, const pith_output *output);

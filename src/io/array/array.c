@@ -56,7 +56,7 @@ static double value_at(const array_header *header, const void *values, size_t in
 }
 
 /* Sets the rows and their width. */
-static pith_status measure(const array_header *header, const request *wish, dataset *set,
+static pith_status measure(const array_header *header, const read_request *request, dataset *set,
                            pith_error *error)
 {
     if (header->dims[0] > PITH_MAX_ROWS)
@@ -74,7 +74,7 @@ static pith_status measure(const array_header *header, const request *wish, data
                          PITH_MAX_WIDTH);
     if (!set->width || !header->dims[0])
         return PITH_FAIL(error, PITH_BAD_FILE, "it holds no %s", set->width ? "rows" : "columns");
-    set->rows = min_size((size_t)header->dims[0], wish->limit);
+    set->rows = min_size((size_t)header->dims[0], request->limit);
     set->cut = set->rows < header->dims[0];
     return PITH_OK;
 }
@@ -208,22 +208,22 @@ static pith_status convert(const array_header *header, const walk *w, pith_type 
     return PITH_OK;
 }
 
-pith_status pith_read_array(source *in, array_header header, const request *wish, dataset *set,
-                            pith_error *error)
+pith_status pith_read_array(source *in, array_header header, const read_request *request,
+                            dataset *set, pith_error *error)
 {
-    if (wish->options.codes && header.rank == 1 && header.dims[0] == wish->width) {
+    if (request->options.codes && header.rank == 1 && header.dims[0] == request->width) {
         header.dims[header.rank++] = header.dims[0];
         header.dims[0] = 1;
     }
-    PITH_TRY(measure(&header, wish, set, error));
+    PITH_TRY(measure(&header, request, set, error));
     PITH_TRY(fetch(in, &header, set, error));
     walk w = plan_walk(&header, set);
     pith_type type;
     bool usable = own_type(&header, &type);
-    if (wish->options.codes) {
+    if (request->options.codes) {
         usable &= type == PITH_F32;
         type = PITH_F32;
-    } else if (!usable && header.kind != 'f' && (set->shape.width || wish->wants_pixels)) {
+    } else if (!usable && header.kind != 'f' && (set->shape.width || request->wants_pixels)) {
         size_t fetched_rows = header.column_major ? (size_t)header.dims[0] : set->rows;
         type = pixel_type(&header, fetched_rows * set->width, set);
     } else if (!usable) {

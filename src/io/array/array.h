@@ -2,7 +2,7 @@
 #ifndef PITH_IO_ARRAY_H
 #define PITH_IO_ARRAY_H
 
-#include "io/dataset.h"
+#include "io/dataset/request.h"
 
 enum { MAX_RANK = 8 };
 
@@ -17,9 +17,12 @@ typedef struct array_header {
     bool ends_file;      /* bytes after the values mean that the header is wrong */
 } array_header;
 
+pith_status pith_read_idx(source *in, const read_request *request, dataset *set, pith_error *error);
+pith_status pith_read_npy(source *in, const read_request *request, dataset *set, pith_error *error);
+
 /* The source stands at the start of the file, with the whole header in its window. */
-pith_status pith_read_array(source *in, array_header header, const request *wish, dataset *set,
-                            pith_error *error);
+pith_status pith_read_array(source *in, array_header header, const read_request *request,
+                            dataset *set, pith_error *error);
 
 static inline uint64_t read_unsigned(const void *from, unsigned size, bool big_endian)
 {

@@ -9,7 +9,7 @@ static const struct {
 } types[] = {{0x08, 'u', 1}, {0x09, 'i', 1}, {0x0B, 'i', 2},
              {0x0C, 'i', 4}, {0x0D, 'f', 4}, {0x0E, 'f', 8}};
 
-pith_status pith_read_idx(source *in, const request *wish, dataset *set, pith_error *error)
+pith_status pith_read_idx(source *in, const read_request *request, dataset *set, pith_error *error)
 {
     array_header header = {.big_endian = true, .ends_file = true};
     PITH_TRY(pith_source_need(in, 4 + 4 * MAX_RANK, error));
@@ -28,5 +28,5 @@ pith_status pith_read_idx(source *in, const request *wish, dataset *set, pith_er
         return PITH_FAIL(error, PITH_BAD_FILE, "the IDX header is cut off");
     for (size_t i = 0; i < header.rank; i++)
         header.dims[i] = read_unsigned(bytes + 4 + 4 * i, 4, true);
-    return pith_read_array(in, header, wish, set, error);
+    return pith_read_array(in, header, request, set, error);
 }

@@ -74,7 +74,7 @@ static pith_status parse_dictionary(const char *text, array_header *header, pith
     return parse_shape(value_of(text, "shape"), header, error);
 }
 
-pith_status pith_read_npy(source *in, const request *wish, dataset *set, pith_error *error)
+pith_status pith_read_npy(source *in, const read_request *request, dataset *set, pith_error *error)
 {
     PITH_TRY(pith_source_need(in, LENGTH_AT + 4, error));
     if (source_left(in) < LENGTH_AT + 4)
@@ -94,5 +94,5 @@ pith_status pith_read_npy(source *in, const request *wish, dataset *set, pith_er
     char *text = strndup(source_text(in) + LENGTH_AT + length_bytes, (size_t)length);
     pith_status status = text ? parse_dictionary(text, &header, error) : OUT_OF_MEMORY(error);
     free(text);
-    return status == PITH_OK ? pith_read_array(in, header, wish, set, error) : status;
+    return status == PITH_OK ? pith_read_array(in, header, request, set, error) : status;
 }

@@ -1,5 +1,5 @@
 /* Finds the files of an MNIST-style folder. */
-#include "io/dataset.h"
+#include "io/image/picture.h"
 
 #include <glob.h>
 #include <stdlib.h>

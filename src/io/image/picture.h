@@ -2,7 +2,7 @@
 #ifndef PITH_IO_PICTURE_H
 #define PITH_IO_PICTURE_H
 
-#include "io/dataset.h"
+#include "io/dataset/request.h"
 
 enum { MAX_CHANNELS = 4 };
 
@@ -37,5 +37,20 @@ pith_status pith_convert_image(const void *from, pith_shape from_shape, pith_typ
                                void *to, pith_shape to_shape, pith_type to_type, pith_error *error);
 /* The same for each row of a dataset. */
 pith_status pith_convert_rows(dataset *set, pith_shape shape, pith_type type, pith_error *error);
+
+pith_status pith_read_picture(source *in, const read_request *request, dataset *set,
+                              pith_error *error);
+pith_status pith_read_picture_folder(const char *path, const read_request *request, dataset *set,
+                                     pith_error *error);
+/* The folder `train` or `test` in `path`, to free(), if it has both; else NULL. */
+char *pith_split_subfolder(const char *path, pith_split split);
+
+typedef struct mnist_files {
+    char *images, *labels; /* paths; NULL for one that the folder lacks */
+} mnist_files;
+
+pith_status pith_find_mnist(const char *folder, pith_split split, mnist_files *files,
+                            pith_error *error);
+void pith_mnist_free(mnist_files *files);
 
 #endif

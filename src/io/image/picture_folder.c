@@ -1,4 +1,5 @@
 /* Reads image files to rows: one file, or a folder whose subfolders are labels. */
+#include "io/dataset/labels.h"
 #include "io/image/picture.h"
 
 #include <errno.h>
@@ -8,7 +9,7 @@
 #include <string.h>
 
 typedef struct album {
-    const request *wish;
+    const read_request *request;
     dataset *set;
     size_t transparent, skipped;
     char first_skipped[128];
@@ -20,7 +21,7 @@ typedef struct album {
 static pith_status widen_rows(const album *a, const picture *image, pith_error *error)
 {
     dataset *set = a->set;
-    pith_shape shape = a->wish->options.size;
+    pith_shape shape = a->request->options.size;
     if (!shape.width) {
         shape.width = image->shape.width;
         shape.height = image->shape.height;
@@ -30,8 +31,8 @@ static pith_status widen_rows(const album *a, const picture *image, pith_error *
                          "it is %ux%u, but %s is %ux%u; --size WxH brings all images to one size",
                          shape.width, shape.height, (const char *)set->text.bytes, set->shape.width,
                          set->shape.height);
-    if (!shape.channels && a->wish->model)
-        shape.channels = a->wish->model->shape.channels;
+    if (!shape.channels && a->request->model)
+        shape.channels = a->request->model->shape.channels;
     if (!shape.channels)
         shape.channels = (uint32_t)max_size(set->shape.channels, image->shape.channels);
     if (shape_values(shape) > PITH_MAX_WIDTH)
@@ -60,7 +61,7 @@ static pith_status add_row(album *a, const picture *image, pith_error *error)
 static pith_status add_picture(album *a, source *in, pith_error *error)
 {
     picture image = {0};
-    pith_status status = pith_decode_picture(in, a->wish->options.size, &image, error);
+    pith_status status = pith_decode_picture(in, a->request->options.size, &image, error);
     if (status == PITH_OK)
         status = add_row(a, &image, error);
     pith_buffer_free(&image.pixels);
@@ -77,9 +78,10 @@ static void give_notices(const album *a)
                          a->skipped, a->skipped == 1 ? " that is" : "s that are", a->first_skipped);
 }
 
-pith_status pith_read_picture(source *in, const request *wish, dataset *set, pith_error *error)
+pith_status pith_read_picture(source *in, const read_request *request, dataset *set,
+                              pith_error *error)
 {
-    album a = {.wish = wish, .set = set};
+    album a = {.request = request, .set = set};
     PITH_TRY(add_picture(&a, in, error));
     give_notices(&a);
     return PITH_OK;
@@ -111,7 +113,7 @@ static pith_status add_file(album *a, const char *path, const char *name, pith_e
             snprintf(a->first_skipped, sizeof a->first_skipped, "%s", name);
     }
     pith_source_close(&in);
-    return pith_blame(status, name, error);
+    return pith_prefix_error(status, name, error);
 }
 
 static int by_name(const FTSENT **a, const FTSENT **b)
@@ -137,7 +139,7 @@ static pith_status add_tree(album *a, FTS *tree, size_t root_length, pith_error 
             return PITH_FAIL(error, PITH_IO, "cannot read %s: %s", entry->fts_path,
                              strerror(entry->fts_errno));
         } else if (kind == FTS_F || kind == FTS_SLNONE) {
-            a->set->cut = a->set->rows == a->wish->limit;
+            a->set->cut = a->set->rows == a->request->limit;
             if (a->set->cut)
                 break;
             PITH_TRY(add_file(a, entry->fts_path, name, error));
@@ -181,11 +183,11 @@ static void carry_names_only(dataset *set)
         starts[row] = starts[2 * row];
 }
 
-pith_status pith_read_picture_folder(const char *path, const request *wish, dataset *set,
+pith_status pith_read_picture_folder(const char *path, const read_request *request, dataset *set,
                                      pith_error *error)
 {
-    album a = {.wish = wish, .set = set};
-    char *subfolder = pith_split_subfolder(path, wish->options.split);
+    album a = {.request = request, .set = set};
+    char *subfolder = pith_split_subfolder(path, request->options.split);
     pith_status status = add_folder(&a, subfolder ? subfolder : path, error);
     free(subfolder);
     PITH_TRY(status);
@@ -197,10 +199,10 @@ pith_status pith_read_picture_folder(const char *path, const request *wish, data
         return OUT_OF_MEMORY(error);
     give_notices(&a);
     pith_list_add(&set->carried, "file");
-    if (!a.labelled || wish->options.labels) {
+    if (!a.labelled || request->options.labels) {
         carry_names_only(set);
         return PITH_OK;
     }
     pith_list_add(&set->carried, "label");
-    return pith_labels_from_column(set, wish, 1, error);
+    return pith_labels_from_column(set, request, 1, error);
 }

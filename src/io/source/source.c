@@ -197,6 +197,12 @@ pith_status pith_source_begin_text(source *in, pith_error *error)
     return PITH_OK;
 }
 
+bool pith_is_folder(const char *path)
+{
+    struct stat file;
+    return strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+}
+
 pith_status pith_source_open(source *in, const char *path, pith_error *error)
 {
     *in = (source){.file_bytes = -1, .plain_bytes = -1, .fd = STDIN_FILENO};

@@ -30,6 +30,8 @@ typedef struct source {
     buffer wide;
 } source;
 
+bool pith_is_folder(const char *path);
+
 /* Both leave enough in the window to tell the format. Close the source even if they fail. */
 pith_status pith_source_open(source *in, const char *path, pith_error *error);
 pith_status pith_source_open_memory(source *in, const void *bytes, size_t size, pith_error *error);

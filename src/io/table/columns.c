@@ -68,9 +68,9 @@ static void number_features(table *t)
 /* The model's own label column, else one named "label". `names` stand for the file's. */
 static void find_label(table *t, const name_list *names)
 {
-    const dataset *model = t->wish->model;
+    const dataset *model = t->request->model;
     ptrdiff_t found = -1;
-    if (count_role(t, ROLE_LABEL) || t->wish->options.labels)
+    if (count_role(t, ROLE_LABEL) || t->request->options.labels)
         return;
     if (model && model->label_column.count && (t->has_header || names != &t->set->header))
         found = pith_list_find(names, list_at(&model->label_column, 0));
@@ -85,8 +85,8 @@ static void find_label(table *t, const name_list *names)
 /* One number more than an image has pixels is its label: the last if so named, else the first. */
 static void find_pixel_label(table *t)
 {
-    pith_shape shape = t->wish->options.shape;
-    size_t pixels = shape.width ? (size_t)shape.width * shape.height : t->wish->width;
+    pith_shape shape = t->request->options.shape;
+    size_t pixels = shape.width ? (size_t)shape.width * shape.height : t->request->width;
     size_t features = count_role(t, ROLE_FEATURE), i = t->width - 1;
     if (pixels < 2 || features < pixels || features % pixels != 1 || count_role(t, ROLE_LABEL))
         return;
@@ -108,7 +108,7 @@ static const char *first_absent(const name_list *wanted, const name_list *names)
 
 static pith_status match_by_name(table *t, const name_list *names, pith_error *error)
 {
-    const name_list *wanted = &t->wish->model->columns;
+    const name_list *wanted = &t->request->model->columns;
     find_label(t, names);
     set_aside_features(t);
     for (size_t slot = 0; slot < wanted->count; slot++) {
@@ -129,7 +129,7 @@ static void match_by_position(table *t)
     size_t possible = 0;
     for (size_t i = 0; i < t->width; i++)
         possible += !t->columns[i].asked_for && t->columns[i].role != ROLE_LABEL;
-    for (size_t i = 0; possible == t->wish->width && i < t->width; i++)
+    for (size_t i = 0; possible == t->request->width && i < t->width; i++)
         if (!t->columns[i].asked_for && t->columns[i].role != ROLE_LABEL)
             t->columns[i].role = ROLE_FEATURE;
 }
@@ -150,7 +150,7 @@ static const char *folded(const char *name, buffer *space)
 /* A column that the file lacks may be there in another spelling: "Flow Rate" for flow_rate. */
 static pith_status respell_header(table *t, pith_error *error)
 {
-    const dataset *model = t->wish->model;
+    const dataset *model = t->request->model;
     name_list keys = {0}, respelled = {0};
     buffer space = {0};
     for (size_t i = 0; i < model->columns.count; i++)
@@ -174,9 +174,9 @@ static pith_status respell_header(table *t, pith_error *error)
 
 static pith_status choose_features(table *t, pith_error *error)
 {
-    const dataset *model = t->wish->model;
+    const dataset *model = t->request->model;
     const name_list *own = &t->set->header;
-    bool codes = t->wish->options.codes;
+    bool codes = t->request->options.codes;
     bool model_named = model && model->header.count && !pith_list_counts_up(&model->header, 1);
     if (model && t->has_header && (model_named || codes)) {
         PITH_TRY(respell_header(t, error));
@@ -192,7 +192,7 @@ static pith_status choose_features(table *t, pith_error *error)
     if (model && model->header.count == t->width && !first_absent(&model->columns, &model->header))
         return match_by_name(t, &model->header, error);
     find_label(t, own);
-    if (t->wish->wants_pixels)
+    if (t->request->wants_pixels)
         find_pixel_label(t);
     if (model)
         match_by_position(t);
@@ -202,14 +202,14 @@ static pith_status choose_features(table *t, pith_error *error)
 
 static pith_status assign_roles(table *t, pith_error *error)
 {
-    const pith_read_options *options = &t->wish->options;
+    const pith_read_options *options = &t->request->options;
     if (options->label_column)
         PITH_TRY(
             assign_listed(t, options->label_column, ROLE_LABEL, "--label-column names", error));
     if (options->ignore)
         PITH_TRY(assign_listed(t, options->ignore, ROLE_IGNORED, "--ignore names", error));
     /* A model's own names outrank a list of the same ones, whose order might differ. */
-    const dataset *model = t->wish->model;
+    const dataset *model = t->request->model;
     if (!options->columns || (model && model->header.count && t->has_header &&
                               !first_absent(&model->columns, &t->set->header)))
         return choose_features(t, error);
@@ -256,7 +256,7 @@ static pith_status list_columns(table *t, pith_error *error)
         if (c->role != ROLE_UNUSED)
             t->fewest_cells = i + 1;
     }
-    const dataset *model = t->wish->model;
+    const dataset *model = t->request->model;
     if (model && (!t->has_header || !model->header.count) && model->columns.count == set->width &&
         !pith_list_counts_up(&model->columns, 1))
         pith_list_add_all(&set->columns, &model->columns);

@@ -96,8 +96,8 @@ pith_status pith_find_delimiter(table *t, pith_error *error)
         }
     }
     bool single = false;
-    const dataset *model = t->wish->model;
-    if (((chosen == ',' && best.width == 2) || chosen == '\n') && !(model && t->wish->width > 1))
+    const dataset *model = t->request->model;
+    if (((chosen == ',' && best.width == 2) || chosen == '\n') && !(model && t->request->width > 1))
         PITH_TRY(is_comma_column(r, &single, error));
     records_seek(r, start);
     if (single && chosen == ',')

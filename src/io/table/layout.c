@@ -93,7 +93,7 @@ static bool could_be_unit(cell c)
 static void outline_row(const table *t, const survey *s, buffer *space, outline *row)
 {
     const records *r = &t->records;
-    const dataset *model = t->wish->model;
+    const dataset *model = t->request->model;
     bool rising = true, falling = true;
     double last = 0;
     row->counts_up = row->years = row->short_cells = true;
@@ -155,8 +155,8 @@ static bool has_numbers_for_names(const table *t, const survey *s, size_t i)
         return true;
     if (row->years && row->numbers > 2 && !row->fractions && next && !next->years)
         return true;
-    if (row->counts_up && t->wish->model)
-        return pith_list_find(&t->wish->model->header, "0") >= 0;
+    if (row->counts_up && t->request->model)
+        return pith_list_find(&t->request->model->header, "0") >= 0;
     if (row->counts_up && next && next->fractions)
         return true;
     return next && row->ordered && !next->ordered && row->numbers >= (row->words ? 3U : 10U);
@@ -171,7 +171,7 @@ static bool is_header(const table *t, const survey *s, size_t i)
         return row->filled == t->width;
     bool worded =
         row->words > row->numbers && 2 * (row->words + row->starts_empty) > s->numeric_count;
-    return worded || (row->model_names && row->model_names == t->wish->width) ||
+    return worded || (row->model_names && row->model_names == t->request->width) ||
            has_numbers_for_names(t, s, i);
 }
 

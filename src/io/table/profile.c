@@ -62,7 +62,7 @@ static pith_status gather(table *t, profile *profiles, pith_error *error)
     records *r = &t->records;
     size_t sample = max_size(min_size(PROFILE_ROWS, PROFILE_CELLS / t->width), 20);
     bool waiting = true;
-    for (size_t row = 0; row < sample || (waiting && row < t->wish->limit); row++) {
+    for (size_t row = 0; row < sample || (waiting && row < t->request->limit); row++) {
         PITH_TRY(pith_next_sample(r, error));
         if (!r->text)
             break;
@@ -141,7 +141,7 @@ static bool is_index(const table *t, const profile *p, size_t i, name_words name
                             "record index idx tick"))
         return true;
     bool first_of_series = strlen(text) == 2 && text[1] == '0'; /* x0, z0: as pith writes them */
-    return i == 0 && counting && !first_of_series && !t->wish->wants_pixels;
+    return i == 0 && counting && !first_of_series && !t->request->wants_pixels;
 }
 
 static column_role judge(const table *t, const profile *p, size_t i)

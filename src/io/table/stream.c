@@ -1,4 +1,5 @@
 /* Rows as they arrive. The dataset holds one window of values, and the last row's text. */
+#include "io/open.h"
 #include "io/table/table.h"
 
 #include <stdlib.h>
@@ -10,7 +11,7 @@ struct pith_stream {
     stream_state state;
     const char *path;
     char *copies[5]; /* of the path and the options' text */
-    request wish;
+    read_request request;
     source in;
     table table;
     dataset set;
@@ -26,8 +27,8 @@ pith_status pith_stream_open(const char *path, const pith_read_options *options,
     pith_stream *s = calloc(1, sizeof *s);
     if (!s)
         return OUT_OF_MEMORY(error);
-    pith_status status = pith_request_init(&s->wish, options, error);
-    pith_read_options *own = &s->wish.options;
+    pith_status status = pith_request_init(&s->request, options, error);
+    pith_read_options *own = &s->request.options;
     const char **texts[] = {&path, &own->labels, &own->label_column, &own->columns, &own->ignore};
     for (size_t i = 0; i < COUNT_OF(s->copies); i++) {
         s->copies[i] = *texts[i] ? strdup(*texts[i]) : NULL;
@@ -50,7 +51,7 @@ void pith_stream_close(pith_stream *s)
     pith_table_close(&s->table);
     pith_source_close(&s->in);
     pith_dataset_clear(&s->set);
-    pith_request_free(&s->wish);
+    pith_request_free(&s->request);
     for (size_t i = 0; i < COUNT_OF(s->copies); i++)
         free(s->copies[i]);
     free(s);
@@ -62,9 +63,10 @@ static pith_status begin_file(pith_stream *s, pith_error *error)
     file_format format;
     PITH_TRY(pith_source_open(&s->in, s->path, error));
     PITH_TRY(pith_recognise(&s->in, &format, error));
-    if (format != FORMAT_TEXT || s->wish.options.labels || s->wish.options.size.width)
-        return pith_read_source(&s->in, format, &s->wish, &s->set, error);
-    s->table = (table){.records = {.in = &s->in}, .wish = &s->wish, .set = &s->set, .live = true};
+    if (format != FORMAT_TEXT || s->request.options.labels || s->request.options.size.width)
+        return pith_read_source(&s->in, format, &s->request, &s->set, error);
+    s->table =
+        (table){.records = {.in = &s->in}, .request = &s->request, .set = &s->set, .live = true};
     PITH_TRY(pith_table_open(&s->table, error));
     s->state = STREAM_ROWS;
     return PITH_OK;
@@ -73,9 +75,10 @@ static pith_status begin_file(pith_stream *s, pith_error *error)
 static pith_status begin(pith_stream *s, pith_error *error)
 {
     s->state = STREAM_ENDED;
-    pith_status status = pith_is_folder(s->path)
-                             ? pith_read_folder(s->path, &s->wish, &s->set, error)
-                             : pith_blame(begin_file(s, error), pith_display_name(s->path), error);
+    pith_status status =
+        pith_is_folder(s->path)
+            ? pith_read_folder(s->path, &s->request, &s->set, error)
+            : pith_prefix_error(begin_file(s, error), pith_display_name(s->path), error);
     return status == PITH_BAD_DATA ? PITH_BAD_FILE : status;
 }
 
@@ -87,7 +90,7 @@ static void advance(pith_stream *s)
         pith_list_free(&set->notices);
     set->view.notices.count = 0;
     set->labels.size = set->lines.size = set->text.size = set->text_starts.size = 0;
-    if (set->rows == s->wish.options.window) {
+    if (set->rows == s->request.options.window) {
         size_t row_bytes = set->width * sizeof(float);
         set->rows--;
         set->storage.size -= row_bytes;
@@ -99,13 +102,13 @@ static pith_status number_label(pith_stream *s, pith_error *error)
 {
     dataset *set = &s->set;
     char line[32];
-    pith_status status = pith_labels_from_column(set, &s->wish, (size_t)s->table.label, error);
+    pith_status status = pith_labels_from_column(set, &s->request, (size_t)s->table.label, error);
     if (status == PITH_OK)
         return PITH_OK;
     set->rows--;
     set->storage.size -= set->width * sizeof(float);
     snprintf(line, sizeof line, "line %" PRIu64, s->table.records.line);
-    return pith_blame(status, line, error);
+    return pith_prefix_error(status, line, error);
 }
 
 /* Leaves *rows NULL at the end. */
@@ -115,7 +118,7 @@ static pith_status next_line(pith_stream *s, const pith_dataset **rows, pith_err
     advance(s);
     size_t before = set->rows;
     while (set->rows == before && !s->table.empty_rows) {
-        if (s->rows_read == s->wish.limit)
+        if (s->rows_read == s->request.limit)
             return PITH_OK;
         PITH_TRY(pith_table_read(&s->table, error));
         if (!s->table.records.text)
@@ -125,7 +128,7 @@ static pith_status next_line(pith_stream *s, const pith_dataset **rows, pith_err
     if (set->rows > before && s->table.label >= 0)
         PITH_TRY(number_label(s, error));
     s->rows_read += set->rows - before;
-    PITH_TRY(pith_dataset_publish(set, s->wish.options.window, error));
+    PITH_TRY(pith_dataset_publish(set, s->request.options.window, error));
     *rows = &set->view;
     return PITH_OK;
 }
@@ -143,5 +146,5 @@ pith_status pith_stream_next(pith_stream *s, const pith_dataset **rows, pith_err
     pith_status status = next_line(s, rows, error);
     if (!*rows && status != PITH_BAD_DATA)
         s->state = STREAM_ENDED;
-    return pith_blame(status, pith_display_name(s->path), error);
+    return pith_prefix_error(status, pith_display_name(s->path), error);
 }

@@ -42,15 +42,15 @@ static pith_status widen_sample(records *r, size_t lines, bool *ended, pith_erro
 
 static pith_status settle_columns(table *t, pith_error *error)
 {
-    t->point = t->wish->options.decimal;
+    t->point = t->request->options.decimal;
     t->records.most_lines = t->live ? 0 : QUOTED_LINES;
     PITH_TRY(pith_find_layout(t, error));
     if (!t->live)
         t->records.last_line = 0;
     PITH_TRY(pith_profile_columns(t, error));
     PITH_TRY(pith_choose_columns(t, error));
-    t->set->type = t->wish->wants_pixels && !t->live ? PITH_U8 : PITH_F32;
-    return t->live ? pith_request_apply(t->wish, t->set, error) : PITH_OK;
+    t->set->type = t->request->wants_pixels && !t->live ? PITH_U8 : PITH_F32;
+    return t->live ? pith_request_apply(t->request, t->set, error) : PITH_OK;
 }
 
 /* Tries the layout anew after each line, so that the first row of numbers is answered at once. */
@@ -64,7 +64,7 @@ static pith_status settle_live(table *t, pith_error *error)
         bool more_may_help = status == PITH_OK ? !t->rows_seen : t->rows_seen < LIVE_ATTEMPTS;
         if (!more_may_help || ended || lines == LAYOUT_LINES || status == PITH_NO_MEMORY)
             return status;
-        table fresh = {.records = t->records, .wish = t->wish, .set = t->set, .live = true};
+        table fresh = {.records = t->records, .request = t->request, .set = t->set, .live = true};
         fresh.records.cells = (buffer){0};
         pith_table_close(t);
         pith_dataset_clear(t->set);
@@ -122,19 +122,19 @@ static pith_status read_all(table *t, pith_error *error)
         if (set->rows == PITH_MAX_ROWS)
             return PITH_FAIL(error, PITH_BAD_FILE, "it has more than %zu rows", PITH_MAX_ROWS);
         PITH_TRY(pith_table_read(t, error));
-        set->cut = set->rows == t->wish->limit;
+        set->cut = set->rows == t->request->limit;
     } while (t->records.text && !set->cut);
     if (!set->cut)
         drop_total(set);
     pith_table_report_empty(t);
-    if (t->label < 0 || t->wish->options.labels)
+    if (t->label < 0 || t->request->options.labels)
         return PITH_OK;
-    return pith_labels_from_column(set, t->wish, (size_t)t->label, error);
+    return pith_labels_from_column(set, t->request, (size_t)t->label, error);
 }
 
-pith_status pith_read_csv(source *in, const request *wish, dataset *set, pith_error *error)
+pith_status pith_read_csv(source *in, const read_request *request, dataset *set, pith_error *error)
 {
-    table t = {.records = {.in = in}, .wish = wish, .set = set};
+    table t = {.records = {.in = in}, .request = request, .set = set};
     pith_status status = read_all(&t, error);
     pith_table_close(&t);
     return status;

@@ -11,7 +11,7 @@
 #ifndef PITH_IO_CSV_H
 #define PITH_IO_CSV_H
 
-#include "io/dataset.h"
+#include "io/dataset/labels.h"
 #include "io/table/cell.h"
 
 #include <inttypes.h>
@@ -92,7 +92,7 @@ typedef struct table_column {
 
 typedef struct table {
     records records;
-    const request *wish;
+    const read_request *request;
     dataset *set;
     bool live; /* a stream: look no further ahead than the first row */
 
@@ -132,5 +132,7 @@ pith_status pith_table_read(table *t, pith_error *error);
 /* Reports the rows with nothing in them since it was last called. */
 void pith_table_report_empty(table *t);
 void pith_table_close(table *t);
+
+pith_status pith_read_csv(source *in, const read_request *request, dataset *set, pith_error *error);
 
 #endif

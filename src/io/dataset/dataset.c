@@ -1,11 +1,11 @@
-#include "io/dataset.h"
+#include "io/dataset/dataset.h"
 #include "io/table/cell.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-pith_status pith_blame(pith_status status, const char *name, pith_error *error)
+pith_status pith_prefix_error(pith_status status, const char *name, pith_error *error)
 {
     enum { LONGEST_NAME = 200 }; /* leaves room for the cause */
     if (status != PITH_OK && error) {
@@ -54,6 +54,7 @@ pith_status pith_dataset_publish(dataset *set, uint32_t window, pith_error *erro
                  .rows = set->rows < window ? 0 : set->rows - window + 1,
                  .features = set->width * window,
                  .stride = set->width,
+                 .packed = set->packed,
                  .labels = set->labels.size ? labels + set->lead : NULL},
         .shape = set->shape,
         .window = window,

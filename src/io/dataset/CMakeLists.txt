@@ -1,0 +1,1 @@
+target_sources(pith_io_objects PRIVATE dataset.c)
