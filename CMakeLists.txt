@@ -5,7 +5,13 @@ project(pith VERSION ${version} LANGUAGES C
   DESCRIPTION "Train and diagnose variational auto-encoders on a CPU")
 
 include(CMakeDependentOption)
-option(PITH_BUILD_IO "Build pith_io: data readers, writers and the report" ON)
+set(PITH_OS posix CACHE STRING "The platform layer: posix, or none for no threads, files or clock")
+cmake_dependent_option(PITH_THREADS "Use more than one core" ON "NOT PITH_OS STREQUAL none" OFF)
+option(PITH_JSON "Save and load models, and keep notes; needs Jansson" ON)
+cmake_dependent_option(PITH_FILES "Save and load models by path, not only in memory" ON
+  "PITH_JSON;NOT PITH_OS STREQUAL none" OFF)
+cmake_dependent_option(PITH_BUILD_IO "Build pith_io: data readers, writers and the report" ON
+  PITH_FILES OFF)
 cmake_dependent_option(PITH_BUILD_CLI "Build the pith command" ${PROJECT_IS_TOP_LEVEL}
   PITH_BUILD_IO OFF)
 option(PITH_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
@@ -26,6 +32,8 @@ endif()
 include(GNUInstallDirs)
 include(cmake/PithTarget.cmake)
 find_package(PkgConfig REQUIRED)
+
+add_subdirectory(src/os)
 
 # Each library is an object target, to which its folders add their sources and dependencies.
 pith_add_library(pith ALIAS pith)

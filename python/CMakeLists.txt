@@ -14,15 +14,15 @@ set_target_properties(_native PROPERTIES INSTALL_RPATH $ORIGIN/lib)
 install(TARGETS _native DESTINATION pith)
 
 # Off Debian and Ubuntu, set PITH_LICENCE_<name> to the licence's file.
-foreach(name sleef pthreadpool jansson xxhash random123)
+foreach(name sleef jansson xxhash random123)
   find_file(PITH_LICENCE_${name} copyright PATHS /usr/share/doc/lib${name}-dev
     NO_DEFAULT_PATH REQUIRED)
   file(REAL_PATH ${PITH_LICENCE_${name}} licence)
   install(FILES ${licence} DESTINATION ${SKBUILD_METADATA_DIR}/licenses RENAME ${name}.txt)
 endforeach()
 
-# A process holds one library of each soname, and PyTorch may bring its own SLEEF and pthreadpool,
-# so each carried copy gets a name of its own.
+# A process holds one library of each soname, and PyTorch may bring its own SLEEF, so each carried
+# copy gets a name of its own.
 install(CODE "set(patchelf [[${PITH_PATCHELF}]])")
 install(CODE "set(built [[$<TARGET_FILE:_native>]])")
 install(SCRIPT carry_libraries.cmake)

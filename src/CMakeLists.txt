@@ -3,7 +3,7 @@ target_sources(pith_objects PRIVATE
   config/config.c config/settings.c config/table_defaults.c config/text.c
   kernels/backward.c kernels/dispatch.c kernels/gemm.c kernels/measure.c kernels/panels.c
   kernels/public.c
-  threads/cores.c threads/team.c
+  threads/team.c
   plan/planner.c
   model/assemble.c model/bernoulli.c model/builder.c model/condition.c model/continuous.c
   model/convolution.c model/corruption.c model/dense.c model/latent.c model/likelihood.c
@@ -17,7 +17,7 @@ target_sources(pith_objects PRIVATE
 
 pkg_check_modules(sleef REQUIRED IMPORTED_TARGET GLOBAL sleef)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
-target_link_libraries(pith_objects PUBLIC PkgConfig::sleef PkgConfig::jansson pthreadpool m)
+target_link_libraries(pith_objects PUBLIC PkgConfig::sleef PkgConfig::jansson m)
 
 # The hot loops are unrolled by hand; -O3 would only make the library a third larger.
 target_compile_options(pith_objects PRIVATE $<$<CONFIG:Release>:-O2 -ftree-vectorize>)

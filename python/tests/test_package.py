@@ -9,7 +9,7 @@ from pathlib import Path
 import pith
 
 PACKAGE = Path(pith.__file__).parent
-SYSTEM_NAMES = ["libsleef.so.3", "libpthreadpool.so.0", "libjansson.so.4"]
+SYSTEM_NAMES = ["libsleef.so.3", "libjansson.so.4"]
 
 
 def test_it_trains_without_the_systems_libraries_or_scikit_learn(tmp_path):
@@ -28,7 +28,7 @@ print(open("/proc/self/maps").read())
 """
     environment = os.environ | {"LD_LIBRARY_PATH": str(tmp_path)}
     maps = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-    for library in ("sleef", "pthreadpool", "jansson"):
+    for library in ("sleef", "jansson"):
         files = {line.split(None, 5)[5] for line in maps.splitlines() if f"{library}.so" in line}
         assert [Path(file).parent for file in files] == [PACKAGE / "lib"]
 
@@ -51,5 +51,5 @@ def test_metadata():
     assert distribution.version == pith.__version__
     assert [need for need in distribution.requires if "extra" not in need] == ["numpy>=1.24"]
     licences = {file.stem for file in distribution.files if file.parent.name == "licenses"}
-    assert licences == {"LICENSE", "sleef", "pthreadpool", "jansson", "xxhash", "random123"}
+    assert licences == {"LICENSE", "sleef", "jansson", "xxhash", "random123"}
     assert (PACKAGE / "py.typed").exists()

@@ -1,9 +1,9 @@
 /* The rules that turn measurements into findings, and their words. */
 #include "analysis/measures.h"
 #include "analysis/trend.h"
-#include "base/c_locale.h"
 #include "base/error.h"
 #include "base/sizes.h"
+#include "os/locale.h"
 
 #include <math.h>
 #include <string.h>
@@ -25,13 +25,13 @@ enum {
 __attribute__((format(printf, 3, 4))) static void append(char *text, size_t size,
                                                          const char *format, ...)
 {
-    locale_t locale = enter_c_locale();
+    pith_locale *locale = pith_enter_c_locale();
     size_t used = strlen(text);
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text + used, size - used, format, arguments);
     va_end(arguments);
-    restore_locale(locale);
+    pith_restore_locale(locale);
 }
 
 static pith_finding *add(pith_diagnosis *diagnosis, pith_severity severity, const char *id,

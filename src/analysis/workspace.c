@@ -25,7 +25,7 @@ pith_status pith_workspace_run(const pith_analysis_options *options, size_t rows
     PITH_TRY(pith_kernels_select(workspace->options.isa, &workspace->kernels, error));
     size_t threads =
         min_size(pith_team_size(workspace->options.threads), 1 + rows / ROWS_PER_THREAD);
-    PITH_TRY(pith_team_start(&workspace->team, (unsigned)threads, error));
+    pith_team_start(&workspace->team, (unsigned)threads);
     pith_team_run(&workspace->team, true, run_call, &call);
     pith_team_stop(&workspace->team);
     pool_release(&workspace->pool);

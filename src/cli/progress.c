@@ -1,9 +1,9 @@
 #include "cli/progress.h"
 
-#include "base/clock.h"
 #include "base/sizes.h"
 #include "cli/console.h"
 #include "cli/json.h"
+#include "os/clock.h"
 
 #include <math.h>
 #include <string.h>

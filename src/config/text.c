@@ -1,7 +1,7 @@
 /* Settings to and from text. */
-#include "base/c_locale.h"
 #include "base/error.h"
 #include "config/settings.h"
+#include "os/locale.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -60,9 +60,9 @@ static bool parse_choice(const pith_field *field, const char *text, uint64_t *ch
 static bool parse_real(const char *text, double *value)
 {
     char *end;
-    locale_t locale = enter_c_locale();
+    pith_locale *locale = pith_enter_c_locale();
     *value = strtod(text, &end);
-    restore_locale(locale);
+    pith_restore_locale(locale);
     return end != text && !*end;
 }
 
@@ -139,13 +139,13 @@ static void print_list(const uint32_t *values, uint32_t count, char separator, c
 /* With the fewest digits that read back the same. */
 static void print_real(double value, char *text, size_t size)
 {
-    locale_t locale = enter_c_locale();
+    pith_locale *locale = pith_enter_c_locale();
     for (int digits = 15; digits <= 17; digits++) {
         snprintf(text, size, "%.*g", digits, value);
         if (strtod(text, NULL) == value)
             break;
     }
-    restore_locale(locale);
+    pith_restore_locale(locale);
 }
 
 static void print_shape(const pith_shape *shape, char *text, size_t size)

@@ -1,14 +1,10 @@
 /* Reading a model file. */
 #include "base/error.h"
 #include "file/contents.h"
+#include "os/files.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 /* With `model` NULL, only the settings are wanted. */
 typedef struct request {
@@ -135,31 +131,15 @@ static pith_status read_bytes(const void *bytes, size_t size, const char *name, 
     return status;
 }
 
-static pith_status read_descriptor(int file, const char *path, const request *r, pith_error *error)
-{
-    struct stat facts;
-    if (fstat(file, &facts) != 0 || !S_ISREG(facts.st_mode))
-        return PITH_FAIL(error, PITH_IO, "cannot load %s: it is not a file", path);
-    if (facts.st_size == 0)
-        return PITH_FAIL(error, PITH_BAD_FILE, "cannot load %s: it is empty", path);
-    if ((uint64_t)facts.st_size > PTRDIFF_MAX)
-        return PITH_FAIL(error, PITH_NO_MEMORY, "cannot load %s: it is too large to map", path);
-    size_t size = (size_t)facts.st_size;
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
-    if (bytes == MAP_FAILED)
-        return PITH_FAIL(error, PITH_IO, "cannot load %s: %s", path, strerror(errno));
-    pith_status status = read_bytes(bytes, size, path, r, error);
-    munmap(bytes, size);
-    return status;
-}
-
 static pith_status read_path(const char *path, const request *r, pith_error *error)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0)
-        return PITH_FAIL(error, PITH_IO, "cannot load %s: %s", path, strerror(errno));
-    pith_status status = read_descriptor(file, path, r, error);
-    close(file);
+    pith_mapping file;
+    pith_error cause;
+    pith_status status = pith_map_file(path, &file, &cause);
+    if (status != PITH_OK)
+        return PITH_FAIL(error, status, "cannot load %s: %s", path, cause.message);
+    status = read_bytes(file.bytes, file.size, path, r, error);
+    pith_unmap_file(file);
     return status;
 }
 

@@ -112,20 +112,24 @@ bool pith_container_add(pith_container *c, const char *name, const pith_tensor_i
     return json_object_set_new(c->tensors, name, entry) == 0 && whole;
 }
 
-bool pith_container_write_header(const pith_container *c, FILE *file)
+unsigned char *pith_container_header(const pith_container *c, size_t *size)
 {
     json_t *header = json_pack("{s:O}", "__metadata__", c->metadata);
     char *text = json_object_update(header, c->tensors) ? NULL : json_dumps(header, JSON_COMPACT);
     json_decref(header);
     if (!text)
-        return false;
-    /* Spaces align the tensors. */
+        return NULL;
     size_t used = strlen(text);
     uint64_t length = round_up(used, LENGTH_BYTES);
-    bool written = length <= MOST_HEADER_BYTES && fwrite(&length, sizeof length, 1, file) == 1 &&
-                   fprintf(file, "%s%*s", text, (int)(length - used), "") > 0;
+    *size = LENGTH_BYTES + (size_t)length;
+    unsigned char *bytes = length <= MOST_HEADER_BYTES ? malloc(*size) : NULL;
+    if (bytes) {
+        memset(bytes, ' ', *size); /* spaces align the tensors */
+        memcpy(bytes, &length, LENGTH_BYTES);
+        memcpy(bytes + LENGTH_BYTES, text, used);
+    }
     free(text);
-    return written;
+    return bytes;
 }
 
 uint64_t pith_hash_item(const char *name, const void *bytes, size_t size)

@@ -28,8 +28,9 @@ const void *pith_container_tensor(const pith_container *container, const char *n
 /* Appends a tensor to a header that is being made. False if memory runs out. */
 bool pith_container_add(pith_container *container, const char *name, const pith_tensor_info *info);
 
-/* Writes all that comes before the tensors' bytes. */
-bool pith_container_write_header(const pith_container *container, FILE *file);
+/* All that comes before the tensors' bytes, for free(). NULL if it is too long or memory runs out.
+ */
+unsigned char *pith_container_header(const pith_container *container, size_t *size);
 
 /* The checksum is the sum of a hash of each tensor and each item of metadata, so it survives a tool
  * that writes them in another order. */

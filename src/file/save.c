@@ -1,10 +1,16 @@
 /* Writing a model file. Tensors go out one at a time, so saving needs little memory. */
-#include "base/replace_file.h"
+#include "base/error.h"
 #include "file/contents.h"
+#include "os/files.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 typedef struct saving {
     const pith_model *model;
     pith_container container;
+    unsigned char *header;
+    size_t header_bytes;
     float *values; /* room for the largest tensor */
 } saving;
 
@@ -35,27 +41,45 @@ static pith_status make_header(saving *s, pith_error *error)
         whole = pith_container_add(c, stored.name, &stored.layout.info);
     }
     pith_checksum_text checksum = pith_finish_checksum(c, hashes);
-    if (!whole || json_object_set_new(c->metadata, PITH_CHECKSUM_KEY, json_string(checksum.text)))
+    if (whole && !json_object_set_new(c->metadata, PITH_CHECKSUM_KEY, json_string(checksum.text)))
+        s->header = pith_container_header(c, &s->header_bytes);
+    if (!s->header)
         return PITH_FAIL(error, PITH_NO_MEMORY, "no memory to save the model");
     return PITH_OK;
 }
 
-static bool write_model(FILE *file, void *context)
+typedef bool (*append_fn)(void *to, const void *bytes, size_t size);
+
+static bool append_model(const saving *s, append_fn append, void *to)
 {
-    const saving *s = context;
     pith_stored stored;
-    bool written = pith_container_write_header(&s->container, file);
+    bool written = append(to, s->header, s->header_bytes);
     for (size_t i = 0; written && stored_at(s, i, &stored); i++) {
-        size_t count = stored.layout.info.count;
         pith_export(&stored.layout, stored.array, s->values);
-        written = fwrite(s->values, sizeof(float), count, file) == count;
+        written = append(to, s->values, stored.layout.info.count * sizeof(float));
     }
     return written;
 }
 
+static bool append_to_file(void *file, const void *bytes, size_t size)
+{
+    return fwrite(bytes, 1, size, file) == size;
+}
+
+static bool append_to_memory(void *cursor, const void *bytes, size_t size)
+{
+    unsigned char **next = cursor;
+    memcpy(*next, bytes, size);
+    *next += size;
+    return true;
+}
+
+static bool write_model(FILE *file, void *s) { return append_model(s, append_to_file, file); }
+
 static void release(saving *s)
 {
     pith_container_close(&s->container);
+    free(s->header);
     free(s->values);
 }
 
@@ -72,17 +96,16 @@ pith_status pith_save(const pith_model *model, const char *path, pith_error *err
 pith_status pith_save_memory(const pith_model *model, void **bytes, size_t *size, pith_error *error)
 {
     saving s = {.model = model};
-    char *memory = NULL;
+    *bytes = NULL;
     pith_status status = make_header(&s, error);
     if (status == PITH_OK) {
-        FILE *file = open_memstream(&memory, size);
-        if (!file || pith_write_and_close(file, false, write_model, &s) != 0) {
-            free(memory);
-            memory = NULL;
+        *size = s.header_bytes + s.container.data_bytes;
+        unsigned char *next = *bytes = malloc(*size);
+        if (next)
+            append_model(&s, append_to_memory, &next);
+        else
             status = PITH_FAIL(error, PITH_NO_MEMORY, "no memory to save the model");
-        }
     }
-    *bytes = memory;
     release(&s);
     return status;
 }

@@ -1,7 +1,7 @@
 #include "infer/batches.h"
 
-#include "base/clock.h"
 #include "base/error.h"
+#include "os/clock.h"
 
 #include <math.h>
 

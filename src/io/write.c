@@ -1,9 +1,11 @@
 /* Chooses a writer by the ending of a file's name; writes NumPy arrays. */
 #include "io/write.h"
 
-#include "base/replace_file.h"
 #include "io/image/picture.h"
+#include "os/files.h"
 
+#include <errno.h>
+#include <string.h>
 #include <strings.h>
 
 static bool write_npy(FILE *file, const pith_output *output)
@@ -98,12 +100,6 @@ pith_status pith_write_png_memory(const pith_output *output, void **bytes, size_
     job j = {pith_write_png, output};
     PITH_TRY(check_drawable(output->shape, error));
     PITH_TRY(check_output(&j, error));
-    char *data = NULL;
-    FILE *file = open_memstream(&data, size);
-    if (!file || pith_write_and_close(file, false, run_job, &j) != 0) {
-        free(data);
-        return OUT_OF_MEMORY(error);
-    }
-    *bytes = data;
-    return PITH_OK;
+    *bytes = pith_write_to_memory(run_job, &j, size);
+    return *bytes ? PITH_OK : OUT_OF_MEMORY(error);
 }

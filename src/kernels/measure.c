@@ -1,14 +1,14 @@
 /* Measures this machine's multiply-add peak, and where skipping zeros stops paying. */
-#include "base/clock.h"
 #include "kernels/panels.h"
+#include "os/clock.h"
+#include "os/memory.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 double pith_measure_peak(const pith_kernels *kernels)
 {
     double best = 0;
-    for (double begin = pith_seconds(), now = begin; now - begin < 0.1;) {
+    for (double begin = pith_seconds(), now = begin; pith_has_clock() && now - begin < 0.1;) {
         double before = now, operations = kernels->saturate(50000);
         now = pith_seconds();
         best = fmax(best, operations / (now - before));
@@ -52,7 +52,7 @@ static double best_seconds(const pith_kernels *kernels, trial *t, bool skipping)
 
 double pith_measure_break_even(const pith_kernels *kernels)
 {
-    trial *t = aligned_alloc(64, round_up(sizeof *t, 64));
+    trial *t = pith_has_clock() ? pith_allocate_large(sizeof *t) : NULL;
     if (!t)
         return -1;
     kernels->uniform((pith_noise){0}, 0, t->weights, WEIGHTS);
@@ -68,6 +68,6 @@ double pith_measure_break_even(const pith_kernels *kernels)
         else
             high = density;
     }
-    free(t);
+    pith_free_large(t);
     return (low + high) / 2;
 }

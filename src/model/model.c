@@ -1,10 +1,10 @@
 /* Sizing, creating and destroying a model. */
 #include "model/model.h"
 
-#include "base/allocate.h"
 #include "base/error.h"
 #include "base/sanitizer.h"
 #include "model/nodes.h"
+#include "os/memory.h"
 
 #include <jansson.h>
 #include <stdlib.h>
@@ -166,12 +166,9 @@ static pith_status construct(blueprint *print, pith_model **created, pith_error 
     model->state.full_scale = 1;
     for (size_t i = 0; i < model->config.features; i++)
         model->factor[i] = 1;
-    pith_status status = pith_team_start(&model->team, b->threads, error);
-    if (status == PITH_OK)
-        *created = model;
-    else
-        pith_destroy(model);
-    return status;
+    pith_team_start(&model->team, b->threads);
+    *created = model;
+    return PITH_OK;
 }
 
 pith_status pith_create_blank(const pith_config *config, const pith_options *options,
@@ -204,7 +201,7 @@ void pith_destroy(pith_model *model)
     pith_team_stop(&model->team);
     json_decref(model->notes);
     ASAN_UNPOISON_MEMORY_REGION(model->arena, model->arena_bytes - (PITH_ALIGNMENT - 1));
-    free(model->allocation);
+    pith_free_large(model->allocation);
 }
 
 const pith_config *pith_get_config(const pith_model *model) { return &model->config; }

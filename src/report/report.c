@@ -1,6 +1,6 @@
 /* The page from top to bottom. It has no scripts, and its policy forbids fetching anything. */
-#include "base/c_locale.h"
-#include "base/replace_file.h"
+#include "os/files.h"
+#include "os/locale.h"
 #include "report/html.h"
 
 static void write_head(const report_page *page)
@@ -64,9 +64,9 @@ pith_status pith_report_memory(pith_model *model, const pith_data *data,
     page.out = open_memstream(html, size);
     if (!page.out)
         return PITH_OUT_OF_MEMORY(error);
-    locale_t locale = enter_c_locale();
+    pith_locale *locale = pith_enter_c_locale();
     pith_status status = write_page(&page, data);
-    restore_locale(locale);
+    pith_restore_locale(locale);
     pool_release(&page.pool);
     bool complete = !ferror(page.out);
     if ((fclose(page.out) != 0 || !complete) && status == PITH_OK)

@@ -1,48 +1,21 @@
 #include "threads/team.h"
 
-#include "base/error.h"
 #include "base/sizes.h"
 #include "cpu.h"
+#include "os/threads.h"
 
-#include <pthreadpool.h>
-#include <sched.h>
 #include <string.h>
-#include <unistd.h>
 
-enum { SPINS_BEFORE_YIELD = 256 };
+enum { SPINS_BEFORE_YIELD = 256, HALF_BITS = 16, MOST_QUEUED = (1 << HALF_BITS) - 1 };
+
+unsigned pith_usable_cores(void) { return pith_allowed_cores(); }
 
 unsigned pith_team_size(unsigned threads)
 {
-    if (threads == 1)
+    size_t wanted = threads ? threads : pith_default_thread_limit();
+    if (wanted == 1)
         return 1;
-    size_t most = min_size(pith_usable_cores(), PITH_MAX_THREADS);
-    return (unsigned)(threads ? min_size(threads, most) : most);
-}
-
-static void do_nothing(void *context) { (void)context; }
-
-pith_status pith_team_start(pith_team *team, unsigned size, pith_error *error)
-{
-    memset(team, 0, sizeof *team);
-    team->size = size;
-    team->present = 1;
-    if (size > 1) {
-        team->process = getpid();
-        team->pool = pthreadpool_create(size);
-        if (!team->pool)
-            return PITH_FAIL(error, PITH_NO_MEMORY, "cannot start %u threads", size);
-        pith_team_run(team, true, do_nothing, NULL); /* new workers spin until their first job */
-    }
-    return PITH_OK;
-}
-
-static bool has_threads(const pith_team *team) { return team->pool && team->process == getpid(); }
-
-void pith_team_stop(pith_team *team)
-{
-    if (has_threads(team))
-        pthreadpool_destroy(team->pool);
-    team->pool = NULL;
+    return (unsigned)min_size(wanted, min_size(pith_allowed_cores(), PITH_MAX_THREADS));
 }
 
 /* Spins, but soon offers the core to whoever needs it, such as the thread being waited for. */
@@ -51,20 +24,19 @@ static void wait_a_moment(unsigned *spins)
     if (++*spins < SPINS_BEFORE_YIELD)
         pith_cpu_relax();
     else
-        sched_yield();
+        pith_yield();
 }
 
 /* A worker takes its own tasks from the front, and another's from the back. */
-static bool claim(_Atomic uint64_t *queue, bool own, size_t *task)
+static bool claim(_Atomic uint32_t *queue, bool own, size_t *task)
 {
-    uint64_t range = atomic_load_explicit(queue, memory_order_relaxed);
+    uint32_t range = atomic_load_explicit(queue, memory_order_relaxed);
     for (;;) {
-        uint32_t next = (uint32_t)range, end = (uint32_t)(range >> 32);
+        uint32_t next = range & MOST_QUEUED, end = range >> HALF_BITS;
         if (next >= end)
             return false;
         *task = own ? next : end - 1;
-        if (atomic_compare_exchange_weak(queue, &range,
-                                         own ? range + 1 : range - (UINT64_C(1) << 32)))
+        if (atomic_compare_exchange_weak(queue, &range, own ? range + 1 : range - (1 << HALF_BITS)))
             return true;
     }
 }
@@ -75,13 +47,56 @@ static bool work(pith_team *team, unsigned worker)
 {
     size_t done = 0, task;
     for (unsigned i = 0; i < team->size; i++) {
-        _Atomic uint64_t *queue = &team->queues[(worker + i) % team->size].range;
+        _Atomic uint32_t *queue = &team->queues[(worker + i) % team->size].range;
         for (; claim(queue, i == 0, &task); done++)
-            team->task(team->task_context, task, worker);
+            team->task(team->task_context, team->first_task + task, worker);
     }
     if (done)
         atomic_fetch_sub_explicit(&team->unfinished, done, memory_order_release);
     return done > 0;
+}
+
+/* What a worker does between two sleeps. If it wakes too late for a job, it finds no task. */
+static void stand_by(void *context, unsigned worker)
+{
+    pith_team *team = context;
+    uint64_t mode = pith_cpu_enter_fast_mode();
+    for (unsigned spins = 0; atomic_load(&team->open);) {
+        if (work(team, worker))
+            spins = 0;
+        else
+            wait_a_moment(&spins);
+    }
+    pith_cpu_restore_mode(mode);
+}
+
+void pith_team_start(pith_team *team, unsigned size)
+{
+    memset(team, 0, sizeof *team);
+    unsigned started;
+    team->workers = pith_workers_start(size - 1, stand_by, team, &started);
+    team->size = 1 + started;
+    team->present = 1;
+}
+
+void pith_team_stop(pith_team *team)
+{
+    pith_workers_stop(team->workers);
+    team->workers = NULL;
+}
+
+/* Runs `count` tasks from team->first_task on; at most MOST_QUEUED. */
+static void share_out(pith_team *team, size_t count)
+{
+    atomic_store_explicit(&team->unfinished, count, memory_order_relaxed);
+    for (unsigned worker = team->size; worker-- > 0;) {
+        span part = even_part(count, team->size, worker);
+        uint32_t range = (uint32_t)((part.first + part.count) << HALF_BITS | part.first);
+        atomic_store_explicit(&team->queues[worker].range, range, memory_order_release);
+    }
+    work(team, 0);
+    for (unsigned spins = 0; atomic_load_explicit(&team->unfinished, memory_order_acquire);)
+        wait_a_moment(&spins);
 }
 
 void pith_team_for(pith_team *team, size_t count, pith_task_fn task, void *context)
@@ -93,53 +108,22 @@ void pith_team_for(pith_team *team, size_t count, pith_task_fn task, void *conte
     }
     team->task = task;
     team->task_context = context;
-    atomic_store_explicit(&team->unfinished, count, memory_order_relaxed);
-    for (unsigned worker = team->size; worker-- > 0;) {
-        span part = even_part(count, team->size, worker);
-        uint64_t range = (uint64_t)(part.first + part.count) << 32 | part.first;
-        atomic_store_explicit(&team->queues[worker].range, range, memory_order_release);
+    for (size_t first = 0; first < count; first += MOST_QUEUED) {
+        team->first_task = first;
+        share_out(team, min_size(count - first, MOST_QUEUED));
     }
-    work(team, 0);
-    for (unsigned spins = 0; atomic_load_explicit(&team->unfinished, memory_order_acquire);)
-        wait_a_moment(&spins);
-}
-
-/* The pool gives item 0 to the calling thread. No other can take it, since none finishes its own
- * item before the job ends. */
-static void take_part(void *context, size_t worker)
-{
-    pith_team *team = context;
-    uint64_t mode = pith_cpu_enter_fast_mode();
-    if (worker == 0) {
-        team->job(team->job_context);
-        atomic_store(&team->open, false);
-    } else {
-        for (unsigned spins = 0; atomic_load(&team->open);) {
-            if (work(team, (unsigned)worker))
-                spins = 0;
-            else
-                wait_a_moment(&spins);
-        }
-        atomic_fetch_add(&team->checked_out, 1);
-    }
-    pith_cpu_restore_mode(mode);
-    /* Wait here, where waiting yields the core, rather than in the pool, where it does not. */
-    for (unsigned spins = 0; worker == 0 && atomic_load(&team->checked_out) + 1 < team->present;)
-        wait_a_moment(&spins);
 }
 
 void pith_team_run(pith_team *team, bool together, void (*job)(void *context), void *context)
 {
-    team->job = job;
-    team->job_context = context;
-    if (!together || !has_threads(team)) {
-        take_part(team, 0);
-        return;
+    if (together) {
+        atomic_store(&team->open, true);
+        team->present = pith_workers_wake(team->workers) ? team->size : 1;
     }
-    team->present = team->size;
-    atomic_store(&team->checked_out, 0);
-    atomic_store(&team->open, true);
-    pthreadpool_parallelize_1d(team->pool, take_part, team, team->size,
-                               PTHREADPOOL_FLAG_YIELD_WORKERS);
+    uint64_t mode = pith_cpu_enter_fast_mode();
+    job(context);
+    pith_cpu_restore_mode(mode);
+    if (together)
+        atomic_store(&team->open, false);
     team->present = 1;
 }

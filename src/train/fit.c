@@ -1,7 +1,7 @@
 /* Epochs: shuffling, schedules, held-out losses and the caller's callback. */
-#include "base/clock.h"
 #include "base/error.h"
 #include "base/hash.h"
+#include "os/clock.h"
 #include "train/train.h"
 
 #include <math.h>

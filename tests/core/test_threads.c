@@ -111,7 +111,7 @@ Test(threads, a_team_of_any_size_runs_each_task_once)
     enum { JOBS = 20 };
     for (unsigned size = 1; size <= 7; size++) {
         memset(t.runs, 0, sizeof t.runs);
-        OK(pith_team_start(&t.team, size, &last_error));
+        pith_team_start(&t.team, size);
         for (int job = 0; job < JOBS; job++)
             pith_team_run(&t.team, job % 4, loops_of_every_length, &t);
         pith_team_stop(&t.team);

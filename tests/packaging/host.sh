@@ -82,7 +82,7 @@ the_core_builds_alone() {
     cmake --build core
     cmake --install core --prefix core/installed
     [[ $(needed_by core/installed/lib/libpith.so |
-        grep -vE '^(ld-|lib(sleef|pthreadpool|jansson|m|c)\.so)') == "" ]]
+        grep -vE '^(ld-|lib(sleef|jansson|m|c)\.so)') == "" ]]
 }
 
 only_the_interface_is_exported() {

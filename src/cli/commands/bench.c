@@ -1,8 +1,8 @@
-#include "base/clock.h"
 #include "base/sizes.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/machine.h"
+#include "os/clock.h"
 #include "pith/kernels.h"
 
 #include <stdlib.h>

@@ -1,10 +1,10 @@
-#include "base/clock.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/progress.h"
 #include "cli/setup.h"
 #include "cli/signals.h"
 #include "cli/threshold.h"
+#include "os/clock.h"
 
 #include <sys/stat.h>
 
