@@ -25,7 +25,7 @@ typedef enum pith_split { PITH_SPLIT_TRAIN = 0, PITH_SPLIT_TEST } pith_split;
 
 /* All zeros, or a NULL pointer, is the default. */
 typedef struct pith_read_options {
-    pith_split split;   /* which files of an MNIST-style folder; it falls back on the other pair */
+    pith_split split;   /* of a folder or NumPy archive with splits; it falls back on the other */
     size_t limit;       /* at most this many rows, before windows are made; 0 for all */
     const char *labels; /* a file with a label per row: IDX, NumPy, or a column of text */
     pith_shape size;    /* resize images to this; channels 1 or 3 also makes them grey or colour */
@@ -63,8 +63,9 @@ typedef struct pith_dataset {
     pith_names notices; /* one line each, for the user: what was set aside, skipped or assumed */
 } pith_dataset;
 
-/* `path` is a CSV, NumPy, IDX, PNG or JPEG file, gzipped or not and known by its content; "-" for
- * standard input; an MNIST-style folder; or a folder of images, whose subfolders are labels. */
+/* `path` is a CSV, NumPy (.npy or .npz), IDX, PNG or JPEG file, gzipped or not and known by its
+ * content; "-" for standard input; an MNIST-style folder; or a folder of images, whose subfolders
+ * are labels. */
 PITH_API pith_status pith_dataset_open(const char *path, const pith_read_options *options,
                                        pith_dataset **dataset, pith_error *error);
 
@@ -76,7 +77,8 @@ PITH_API pith_status pith_dataset_open_memory(const void *bytes, size_t size,
 /* Accepts NULL. */
 PITH_API void pith_dataset_close(pith_dataset *dataset);
 
-/* Whether `path` is an MNIST-style folder with both training and test images. */
+/* Whether `path` is a folder or NumPy archive with both a training split and a test or validation
+ * one. */
 PITH_API bool pith_has_test_split(const char *path);
 
 /* The text of carried column `column`, as the file has it. A window has its last row's. */

@@ -136,8 +136,9 @@ static pith_status count_array(census *c, source *in, file_format format, size_t
 {
     read_request plain = {.limit = limit};
     dataset array = {0};
-    pith_status status =
-        (format == FORMAT_IDX ? pith_read_idx : pith_read_npy)(in, &plain, &array, error);
+    pith_status status = (format == FORMAT_IDX   ? pith_read_idx
+                          : format == FORMAT_NPZ ? pith_read_npz
+                                                 : pith_read_npy)(in, &plain, &array, error);
     if (status == PITH_OK && array.width != 1)
         status = PITH_FAIL(error, PITH_BAD_FILE, "it has %zu values in a row, not one label",
                            array.width);

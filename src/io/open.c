@@ -19,7 +19,6 @@ static const struct {
     {"<!--", "a web page, not data; did the download fail?"},
     {"<?xml", "an XML page, not data; did the download fail?"},
     {"version https://", "a Git LFS pointer; fetch the data with 'git lfs pull'"},
-    {"PK\x03\x04", "a zip archive (or .xlsx, .npz); unpack it, or save it as CSV or .npy"},
     {"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},
     {"PAR1\x15", "a Parquet file; save it as CSV or .npy"},
     {"\x89HDF", "an HDF5 file; save it as CSV or .npy"},
@@ -51,10 +50,11 @@ static pith_status recognise_text(source *in, pith_error *error)
 
 pith_status pith_recognise(source *in, file_format *format, pith_error *error)
 {
-    *format = SOURCE_STARTS(in, "\0\0")        ? FORMAT_IDX
-              : SOURCE_STARTS(in, "\x93NUMPY") ? FORMAT_NPY
-              : pith_is_picture(in)            ? FORMAT_PICTURE
-                                               : FORMAT_TEXT;
+    *format = SOURCE_STARTS(in, "\0\0") ? FORMAT_IDX
+              : pith_is_npy(in)         ? FORMAT_NPY
+              : pith_is_zip(in)         ? FORMAT_NPZ
+              : pith_is_picture(in)     ? FORMAT_PICTURE
+                                        : FORMAT_TEXT;
     return *format == FORMAT_TEXT ? recognise_text(in, error) : PITH_OK;
 }
 
@@ -94,6 +94,7 @@ pith_status pith_read_source(source *in, file_format format, const read_request 
         PITH_TRY(refuse_column_options(&request->options, error));
     PITH_TRY((format == FORMAT_IDX       ? pith_read_idx
               : format == FORMAT_NPY     ? pith_read_npy
+              : format == FORMAT_NPZ     ? pith_read_npz
               : format == FORMAT_PICTURE ? pith_read_picture
                                          : pith_read_csv)(in, request, set, error));
     return finish(request, set, error);
@@ -162,9 +163,8 @@ bool pith_has_test_split(const char *path)
     mnist_files train = {0}, test = {0};
     pith_find_mnist(path, PITH_SPLIT_TRAIN, &train, NULL);
     pith_find_mnist(path, PITH_SPLIT_TEST, &test, NULL);
-    char *subfolder = pith_split_subfolder(path, PITH_SPLIT_TEST);
-    bool both = (train.images && test.images) || subfolder;
-    free(subfolder);
+    bool both = (train.images && test.images) || pith_folder_has_split(path, PITH_SPLIT_TEST) ||
+                pith_npz_has_test_split(path);
     pith_mnist_free(&train);
     pith_mnist_free(&test);
     return both;

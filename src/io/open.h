@@ -4,7 +4,13 @@
 
 #include "io/dataset/request.h"
 
-typedef enum file_format { FORMAT_TEXT, FORMAT_IDX, FORMAT_NPY, FORMAT_PICTURE } file_format;
+typedef enum file_format {
+    FORMAT_TEXT,
+    FORMAT_IDX,
+    FORMAT_NPY,
+    FORMAT_NPZ,
+    FORMAT_PICTURE
+} file_format;
 
 /* Refuses a format that pith does not read, by its name. */
 pith_status pith_recognise(source *in, file_format *format, pith_error *error);

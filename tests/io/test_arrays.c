@@ -146,9 +146,7 @@ Test(arrays, full_intensity_follows_the_type)
     } cases[] = {
         {"|u1", "\0\x09", 2, 255},
         {"|u1", "\0\1", 2, 1},
-        {"|i1", "\0\x09", 2, 127},
         {"<u2", (uint16_t[]){0, 9}, 4, 65535},
-        {"<i2", (int16_t[]){0, 9}, 4, 32767},
         {"<i2", (int16_t[]){0, 1}, 4, 1},
         {"<i8", (int64_t[]){0, 200}, 16, 255},
         {"<f4", (float[]){0, 0.5F}, 8, 1},
@@ -157,6 +155,30 @@ Test(arrays, full_intensity_follows_the_type)
         put_npy("a", cases[i].type, false, "1, 1, 2", cases[i].values, cases[i].size);
         cr_expect_eq(load("a", NULL)->data.full_scale, cases[i].expected, "case %zu", i);
     }
+}
+
+Test(arrays, other_integers_are_packed_without_loss)
+{
+    const struct {
+        int64_t value;
+        pith_type type;
+    } cases[] = {{255, PITH_U8}, {256, PITH_U16},     {65535, PITH_U16},    {65536, PITH_F32},
+                 {-1, PITH_F32}, {1 << 24, PITH_F32}, {20240101, PITH_F64}, {-20240101, PITH_F64}};
+    for (size_t i = 0; i < 2 * COUNT_OF(cases); i++) {
+        int64_t value = cases[i / 2].value;
+        if (i % 2)
+            put_npy("a", "<i8", false, "1, 1, 2", (int64_t[]){value, 0}, 16);
+        else
+            put_npy("a", "<i4", false, "1, 2", (int32_t[]){(int32_t)value, 0}, 8);
+        pith_data data = load("a", NULL)->data;
+        float first[2];
+        pith_data_row(&data, 0, first);
+        cr_expect(data.packed && data.type == cases[i / 2].type, "case %zu", i);
+        cr_expect_eq(data.type == PITH_F64 ? *(const double *)data.values : first[0],
+                     (double)value);
+    }
+    put_npy("a", "|u1", false, "1, 1, 2", pixels, 2);
+    cr_expect_not(load("a", NULL)->data.packed);
 }
 
 Test(arrays, a_large_file_is_mapped)

@@ -47,7 +47,11 @@ static void put_jpeg(const char *path, J_COLOR_SPACE space, uint8_t orientation)
     jpeg_start_compress(&jpeg, TRUE);
     uint8_t exif[32] = "Exif\0\0MM\0*\0\0\0\x08\0\1\1\x12\0\3\0\0\0\1";
     exif[25] = orientation;
+    /* An editor's Exif segments, with no entries, stand on both sides of the camera's. */
+    static const uint8_t empty[20] = "Exif\0\0MM\0*\0\0\0\x08";
+    jpeg_write_marker(&jpeg, JPEG_APP0 + 1, empty, sizeof empty);
     jpeg_write_marker(&jpeg, JPEG_APP0 + 1, exif, sizeof exif);
+    jpeg_write_marker(&jpeg, JPEG_APP0 + 1, empty, sizeof empty);
     for (int y = 0; y < 16; y++) {
         uint8_t line[24 * 4];
         for (int i = 0; i < 24 * channels; i++)
@@ -131,6 +135,57 @@ Test(images, train_and_test_subfolders_are_splits)
     cr_expect(pith_has_test_split("parts"));
     cr_expect_str_eq(labels_of(load("parts", NULL)), "good:0");
     cr_expect_str_eq(values_of(load("parts", OPTIONS(.split = PITH_SPLIT_TEST))), "98");
+}
+
+/* Puts an image of one pixel, 1, 2 and so on, in each of the subfolders that ',' separates. */
+static void put_folders(const char *root, const char *subfolders)
+{
+    char list[128], *rest = list, path[256], pixel[2] = "\1";
+    snprintf(list, sizeof list, "%s", subfolders);
+    for (const char *name; (name = strsep(&rest, ",")); pixel[0]++) {
+        snprintf(path, sizeof path, "%s/%s/a.png", root, name);
+        put_grey(path, pixel);
+    }
+}
+
+Test(images, only_the_training_split_trains)
+{
+    static const char *const cases[][3] = {
+        /* subfolders, the training pixels, the test pixels */
+        {"train/good,val/spot,ground_truth/spot", "1", "2"},
+        {"Train,Test", "1", "2"},
+        {"TRAINING,valid,testing", "1", "3"},
+        {"training_set/a,validation/a,extra", "1", "2"},
+        {"seg_train,seg_test,seg_pred,more", "1", "2"},
+        {"train2017,val2017", "1", "2"},
+        {"train/good,ground_truth/spot", "1", "1"},
+        {"train/good,spare,old", "1", "1"},
+        {"train/images,train/masks,test/images,test/masks", "1", "3"},
+        {"train/bus,train/car,train/train,test/train", "1;2;3", "4"},
+        {"good,Ground Truth", "1", "1"},
+        {"invalid,valid", "1;2", "1;2"},
+        {"mask,no_mask,test_tube,train_station", "1;2;3;4", "1;2;3;4"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char root[] = {(char)('a' + i), '\0'};
+        put_folders(root, cases[i][0]);
+        cr_expect_str_eq(values_of(load(root, NULL)), cases[i][1], "%s", cases[i][0]);
+        cr_expect_str_eq(values_of(load(root, OPTIONS(.split = PITH_SPLIT_TEST))), cases[i][2],
+                         "%s", cases[i][0]);
+        cr_expect_eq(pith_has_test_split(root), strcmp(cases[i][1], cases[i][2]) != 0, "%s",
+                     cases[i][0]);
+    }
+}
+
+Test(images, a_folder_whose_training_split_is_in_doubt_is_refused)
+{
+    put_folders("all", "bottle/train/good,bottle/test/bad,cable/Train/good,cable/Test/bad");
+    EXPECT_HAS(refusal("all", NULL), "name one such set, as in all/bottle");
+    cr_expect_str_eq(values_of(load("all/cable", NULL)), "3");
+    put_folders("twice", "train,training,test");
+    EXPECT_HAS(refusal("twice", NULL), "could be the training split");
+    put_folders("vehicles", "bus,car,train");
+    EXPECT_HAS(refusal("vehicles", NULL), "the training split or one class among 3");
 }
 
 Test(images, a_mixed_folder_takes_the_richest_form)

@@ -172,18 +172,17 @@ static bool own_type(const array_header *header, pith_type *type)
     return header->kind != 'i' && type_bytes(*type) == header->size;
 }
 
-/* The type for an image of other integers. Those of 32 or 64 bits are NumPy's default, not a choice
- * of range, so their full intensity is that of the narrowest unsigned type that holds them. */
-static pith_type pixel_type(const array_header *header, size_t count, dataset *set)
+/* The narrowest type that holds these integers exactly, or as a last resort doubles. */
+static pith_type narrowest_type(const array_header *header, const void *values, size_t count)
 {
     double least = 0, most = 0;
     for (size_t i = 0; i < count; i++) {
-        double value = value_at(header, set->values, i);
+        double value = value_at(header, values, i);
+        if ((float)value != value)
+            return PITH_F64;
         least = value < least ? value : least;
         most = value > most ? value : most;
     }
-    if (header->size <= 2 || most > UINT16_MAX)
-        set->full_scale = ldexp(1, 8 * (int)header->size - (header->kind == 'i')) - 1;
     return least < 0 || most > UINT16_MAX ? PITH_F32 : most > UINT8_MAX ? PITH_U16 : PITH_U8;
 }
 
@@ -223,9 +222,10 @@ pith_status pith_read_array(source *in, array_header header, const read_request 
     if (request->options.codes) {
         usable &= type == PITH_F32;
         type = PITH_F32;
-    } else if (!usable && header.kind != 'f' && (set->shape.width || request->wants_pixels)) {
+    } else if (!usable && header.kind != 'f') {
         size_t fetched_rows = header.column_major ? (size_t)header.dims[0] : set->rows;
-        type = pixel_type(&header, fetched_rows * set->width, set);
+        type = narrowest_type(&header, set->values, fetched_rows * set->width);
+        set->packed = true;
     } else if (!usable) {
         type = header.size > 2 ? PITH_F64 : PITH_F32;
     }

@@ -17,8 +17,15 @@ typedef struct array_header {
     bool ends_file;      /* bytes after the values mean that the header is wrong */
 } array_header;
 
+bool pith_is_npy(const source *in);
+bool pith_is_zip(const source *in);
+
 pith_status pith_read_idx(source *in, const read_request *request, dataset *set, pith_error *error);
 pith_status pith_read_npy(source *in, const read_request *request, dataset *set, pith_error *error);
+/* Also reads the labels, if the archive has them. */
+pith_status pith_read_npz(source *in, const read_request *request, dataset *set, pith_error *error);
+/* Whether `path` is a NumPy archive with both training rows and test or validation rows. */
+bool pith_npz_has_test_split(const char *path);
 
 /* The source stands at the start of the file, with the whole header in its window. */
 pith_status pith_read_array(source *in, array_header header, const read_request *request,

@@ -10,6 +10,8 @@ enum { VERSION_AT = 6, LENGTH_AT = 8, LONGEST_HEADER = 1 << 16 };
 
 #define DAMAGED(error) PITH_FAIL(error, PITH_BAD_FILE, "the NumPy header is damaged or cut off")
 
+bool pith_is_npy(const source *in) { return SOURCE_STARTS(in, "\x93NUMPY"); }
+
 /* The text of the value of `key`, or "". */
 static const char *value_of(const char *dictionary, const char *key)
 {

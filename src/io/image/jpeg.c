@@ -62,7 +62,9 @@ static pith_status decode(struct jpeg_decompress_struct *jpeg, pith_shape goal, 
     jpeg_save_markers(jpeg, JPEG_APP0 + 1, UINT16_MAX);
     jpeg_read_header(jpeg, TRUE);
     PITH_TRY(pith_check_pixels(jpeg->image_width, jpeg->image_height, error));
-    for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker; marker = marker->next)
+    /* Editors add further Exif segments. The first that turns the image counts. */
+    for (jpeg_saved_marker_ptr marker = jpeg->marker_list; marker && *orientation == 1;
+         marker = marker->next)
         if (marker->data_length > 4 && memcmp(marker->data, "Exif", 4) == 0)
             *orientation = pith_exif_orientation(marker->data, marker->data_length);
     jpeg->scale_denom = reduction(jpeg, goal);

@@ -42,8 +42,15 @@ pith_status pith_read_picture(source *in, const read_request *request, dataset *
                               pith_error *error);
 pith_status pith_read_picture_folder(const char *path, const read_request *request, dataset *set,
                                      pith_error *error);
-/* The folder `train` or `test` in `path`, to free(), if it has both; else NULL. */
-char *pith_split_subfolder(const char *path, pith_split split);
+
+/* Whether `folder` has a training split and, for PITH_SPLIT_TEST, a test or validation one too. */
+bool pith_folder_has_split(const char *folder, pith_split split);
+/* The subfolder to read for `split`, to free(); NULL if `folder` has no training split. */
+pith_status pith_find_split_folder(const char *folder, pith_split split, char **path,
+                                   name_list *notices, pith_error *error);
+/* Whether the subfolder `name` of `folder` holds masks or the like, which are not data. */
+bool pith_holds_annotations(const char *folder, const char *name);
+bool pith_is_hidden_name(const char *name);
 
 typedef struct mnist_files {
     char *images, *labels; /* paths; NULL for one that the folder lacks */

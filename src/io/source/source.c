@@ -12,6 +12,8 @@ enum { CHUNK = 1 << 16, LONGEST_MAGIC = 16, LARGEST_READ = 1 << 30 };
 /* Each read_* gives from 1 to `size` bytes, or 0 at the end. */
 static pith_status read_stored(source *in, void *out, size_t size, size_t *got, pith_error *error)
 {
+    if (in->reader)
+        return in->reader(in->reader_context, out, size, got, error);
     if (in->fd < 0) {
         *got = min_size(size, in->memory_left);
         if (*got) {
@@ -222,6 +224,14 @@ pith_status pith_source_open_memory(source *in, const void *bytes, size_t size, 
 {
     *in = (source){
         .file_bytes = -1, .plain_bytes = -1, .fd = -1, .memory = bytes, .memory_left = size};
+    return begin(in, error);
+}
+
+pith_status pith_source_open_reader(source *in, source_reader reader, void *context,
+                                    pith_error *error)
+{
+    *in = (source){
+        .file_bytes = -1, .plain_bytes = -1, .fd = -1, .reader = reader, .reader_context = context};
     return begin(in, error);
 }
 

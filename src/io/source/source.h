@@ -8,16 +8,22 @@
 #include <iconv.h>
 #include <zlib.h>
 
+/* Gives from 1 to `size` bytes, or 0 at the end. */
+typedef pith_status (*source_reader)(void *context, void *out, size_t size, size_t *got,
+                                     pith_error *error);
+
 typedef struct source {
     buffer window; /* bytes read so far, with a NUL after them; filling may move them */
     size_t at;     /* the first unused byte of the window */
     bool hold;     /* keep used bytes, so that `at` can go back */
     bool ended;    /* nothing follows the window */
 
-    int fd; /* -1 for memory */
+    int fd; /* -1 for memory or a reader */
     bool owns_fd;
     const char *memory;
     size_t memory_left;
+    source_reader reader;
+    void *reader_context;
     int64_t file_bytes;  /* the size of a regular file, else -1 */
     int64_t plain_bytes; /* the same, but -1 too if it is gzipped */
 
@@ -32,9 +38,11 @@ typedef struct source {
 
 bool pith_is_folder(const char *path);
 
-/* Both leave enough in the window to tell the format. Close the source even if they fail. */
+/* These leave enough in the window to tell the format. Close the source even if they fail. */
 pith_status pith_source_open(source *in, const char *path, pith_error *error);
 pith_status pith_source_open_memory(source *in, const void *bytes, size_t size, pith_error *error);
+pith_status pith_source_open_reader(source *in, source_reader reader, void *context,
+                                    pith_error *error);
 void pith_source_close(source *in);
 
 /* Adds at least a byte to the window, or sets `ended`. */
