@@ -5,7 +5,7 @@ root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 
 # Debian's and Ubuntu's names for what a build needs.
 build_tools=(gcc libc6-dev cmake ninja-build pkg-config)
-libraries=(libsleef-dev libpthreadpool-dev librandom123-dev libxxhash-dev libjansson-dev
+libraries=(libsleef-dev librandom123-dev libxxhash-dev libjansson-dev
     zlib1g-dev libpng-dev libjpeg-dev libexif-dev libminizip-dev)
 
 fail() {

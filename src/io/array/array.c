@@ -1,8 +1,8 @@
 /* Makes rows of an array: in place where the core reads its type and order, else converted. */
 #include "io/array/array.h"
 
-#include "base/allocate.h"
 #include "io/image/picture.h"
+#include "os/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>
