@@ -139,6 +139,11 @@ static pith_status read_member(archive *a, const member *m, const read_request *
     if (status == PITH_OK)
         status = pith_is_npy(&in) ? pith_read_npy(&in, request, set, error)
                                   : PITH_FAIL(error, PITH_BAD_FILE, "it is not a NumPy array");
+    /* Bytes left over mean a wrong header, and a checksum that was never reached. */
+    if (status == PITH_OK && !set->cut && source_left(&in)) {
+        a->damaged = true;
+        status = DAMAGED(error);
+    }
     pith_source_close(&in);
     return pith_prefix_error(status, m->name, error);
 }
