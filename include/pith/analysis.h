@@ -16,7 +16,7 @@ typedef struct pith_analysis_options {
     pith_isa isa;
     unsigned threads; /* at most this many; 0 for pith_usable_cores() */
     uint64_t seed;
-    /* Asked on the calling thread between passes. True ends the call with PITH_STOPPED. */
+    /* Asked on the calling thread, many times a second. True ends the call with PITH_STOPPED. */
     bool (*cancelled)(void *user);
     void *cancelled_user;
     uint64_t reserved[8];

@@ -105,7 +105,8 @@ pith_status pith_find_affinities(analysis_workspace *workspace, point_set points
     PITH_TRY(workspace_check(workspace));
 
     PITH_TRY(pith_find_neighbours(workspace, points, count, c.found));
-    pith_team_for(&workspace->team, div_up(rows, TASK_ROWS), calibrate_rows, &c);
+    PITH_TRY(pith_workspace_for(workspace, div_up(rows, TASK_ROWS),
+                                count * TASK_ROWS * SEARCH_STEPS, calibrate_rows, &c));
     scatter(&c, result);
     merge_mutual(result, rows, seen);
     return PITH_OK;

@@ -33,8 +33,8 @@ static void assign_rows(void *context, size_t task, unsigned worker)
 static pith_status assign(analysis_workspace *workspace, clustering *c, span tried)
 {
     c->tried = tried;
-    pith_team_for(&workspace->team, div_up(c->points.rows, TASK_ROWS), assign_rows, c);
-    return workspace_check(workspace);
+    return pith_workspace_for(workspace, div_up(c->points.rows, TASK_ROWS),
+                              TASK_ROWS * tried.count * c->points.dimensions, assign_rows, c);
 }
 
 /* Counts the row into a centre's running mean; the first member replaces the centre. */

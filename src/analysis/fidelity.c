@@ -1,4 +1,5 @@
 /* How much of the data, and of its edges, the reconstructions keep. */
+#include "analysis/cancel.h"
 #include "analysis/measures.h"
 #include "analysis/pool.h"
 
@@ -51,8 +52,8 @@ static void add_edges(tally *t, const float *original, const float *rebuilt, pit
 }
 
 pith_status pith_measure_reconstructions(pith_model *model, const pith_data *data, pith_shape shape,
-                                         uint64_t seed, pith_diagnosis *diagnosis,
-                                         pith_error *error)
+                                         const pith_analysis_options *options,
+                                         pith_diagnosis *diagnosis, pith_error *error)
 {
     size_t features = data->features;
     memory_pool pool = {0};
@@ -61,7 +62,7 @@ pith_status pith_measure_reconstructions(pith_model *model, const pith_data *dat
     float *rebuilt = pool_take(&pool, features, min_size(data->rows, CHUNK_ROWS) * sizeof *rebuilt);
     running_mean *means = pool_take(&pool, features, sizeof *means);
     pith_status status = pool.failed ? PITH_OUT_OF_MEMORY(error) : PITH_OK;
-    size_t rows = pool.failed ? 0 : pith_subsample(data, SAMPLE_ROWS, seed, indices).rows;
+    size_t rows = pool.failed ? 0 : pith_subsample(data, SAMPLE_ROWS, options->seed, indices).rows;
 
     const float *offset, *factor;
     pith_get_scaling(model, &offset, &factor);
@@ -70,7 +71,9 @@ pith_status pith_measure_reconstructions(pith_model *model, const pith_data *dat
         pith_data chunk = *data;
         chunk.select = indices + first;
         chunk.rows = min_size(CHUNK_ROWS, rows - first);
-        status = pith_reconstruct(model, &chunk, rebuilt, error);
+        status = check_cancelled(options, error);
+        if (status == PITH_OK)
+            status = pith_reconstruct(model, &chunk, rebuilt, error);
         for (size_t row = 0; row < chunk.rows && status == PITH_OK; row++) {
             pith_data_row(&chunk, row, original);
             add_values(&t, means, original, rebuilt + row * features, factor, features);

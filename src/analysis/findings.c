@@ -262,7 +262,7 @@ pith_status pith_diagnose(pith_model *model, const pith_data *data,
                          image.width, image.height, image.channels, config->features);
     memset(diagnosis, 0, sizeof *diagnosis);
     PITH_TRY(pith_measure_reconstructions(model, data, image.width ? image : (pith_shape){0},
-                                          chosen.seed, diagnosis, error));
+                                          &chosen, diagnosis, error));
     PITH_TRY(pith_measure_holes(model, data, evaluation, &chosen, diagnosis, error));
 
     uint32_t used = units_in_use(config, evaluation);

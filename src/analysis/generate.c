@@ -1,6 +1,5 @@
 /* New rows from a mixture fitted to a data set's codes. */
-#include "analysis/pool.h"
-#include "pith/analysis.h"
+#include "analysis/mixture.h"
 
 #include <string.h>
 
@@ -24,7 +23,8 @@ static pith_status draw_like(generation *g, const pith_data *data, size_t rows, 
     pith_mixture mixture;
     PITH_TRY(pith_mixture_fit(g->codes, sample.rows, g->latent, &g->settings, &g->options, &mixture,
                               g->error));
-    pith_status status = pith_mixture_sample(&mixture, rows, g->options.seed++, drawn, g->error);
+    pith_status status = pith_mixture_draw(&mixture, rows, &g->options, drawn, g->error);
+    g->options.seed++;
     pith_mixture_free(&mixture);
     return status;
 }

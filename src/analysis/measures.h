@@ -7,8 +7,8 @@
 
 /* Sets diagnosis->explained and, for rows that are images of `shape`, diagnosis->sharpness. */
 pith_status pith_measure_reconstructions(pith_model *model, const pith_data *data, pith_shape shape,
-                                         uint64_t seed, pith_diagnosis *diagnosis,
-                                         pith_error *error);
+                                         const pith_analysis_options *options,
+                                         pith_diagnosis *diagnosis, pith_error *error);
 
 /* Sets diagnosis->hole_share. */
 pith_status pith_measure_holes(pith_model *model, const pith_data *data,

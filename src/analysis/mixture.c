@@ -33,41 +33,46 @@ pith_status pith_mixture_check(const pith_mixture *mixture, pith_error *error)
     return PITH_OK;
 }
 
-static bool cholesky(const double *matrix, size_t d, double *factor)
+/* Line `i` of the Cholesky factor, given the earlier ones. False if there is no such factor. */
+static bool cholesky_line(const double *matrix, size_t d, size_t i, double *factor)
 {
-    for (size_t i = 0; i < d; i++)
-        for (size_t j = 0; j <= i; j++) {
-            double rest = matrix[i * d + j];
-            for (size_t k = 0; k < j; k++)
-                rest -= factor[i * d + k] * factor[j * d + k];
-            if (!isfinite(rest) || (i == j && rest <= 0))
-                return false;
-            factor[i * d + j] = i == j ? sqrt(rest) : rest / factor[j * d + j];
-        }
+    for (size_t j = 0; j <= i; j++) {
+        double rest = matrix[i * d + j];
+        for (size_t k = 0; k < j; k++)
+            rest -= factor[i * d + k] * factor[j * d + k];
+        if (!isfinite(rest) || (i == j && rest <= 0))
+            return false;
+        factor[i * d + j] = i == j ? sqrt(rest) : rest / factor[j * d + j];
+    }
     return true;
 }
 
-pith_status pith_mixture_factor(const pith_mixture *mixture, double *factors, pith_error *error)
+pith_status pith_mixture_factor(const pith_mixture *mixture, const pith_analysis_options *options,
+                                double *factors, pith_error *error)
 {
     size_t d = mixture->dimensions;
     for (size_t k = 0; k < mixture->components; k++)
-        if (!cholesky(mixture->covariances + k * d * d, d, factors + k * d * d))
-            return PITH_FAIL(error, PITH_INVALID,
-                             "the covariance of component %zu is not positive definite", k);
+        for (size_t i = 0; i < d; i++) {
+            if (!cholesky_line(mixture->covariances + k * d * d, d, i, factors + k * d * d))
+                return PITH_FAIL(error, PITH_INVALID,
+                                 "the covariance of component %zu is not positive definite", k);
+            PITH_TRY(check_cancelled_after(k * d + i, d * d, options, error));
+        }
     return PITH_OK;
 }
 
-pith_status pith_mixture_sample(const pith_mixture *mixture, size_t rows, uint64_t seed,
-                                float *points, pith_error *error)
+pith_status pith_mixture_draw(const pith_mixture *mixture, size_t rows,
+                              const pith_analysis_options *options, float *points,
+                              pith_error *error)
 {
     PITH_TRY(pith_mixture_check(mixture, error));
     size_t d = mixture->dimensions;
     memory_pool pool = {0};
     double *factors = pool_take(&pool, mixture->components, d * d * sizeof *factors);
     double *noise = pool_take(&pool, d, sizeof *noise);
-    pith_status status =
-        pool.failed ? PITH_OUT_OF_MEMORY(error) : pith_mixture_factor(mixture, factors, error);
-    random_source random = {seed, RANDOM_MIXTURE, 0};
+    pith_status status = pool.failed ? PITH_OUT_OF_MEMORY(error)
+                                     : pith_mixture_factor(mixture, options, factors, error);
+    random_source random = {options->seed, RANDOM_MIXTURE, 0};
     for (size_t row = 0; status == PITH_OK && row < rows; row++) {
         size_t k = pith_draw_weighted(&random, mixture->weights, mixture->components);
         for (size_t i = 0; i < d; i++) {
@@ -77,7 +82,14 @@ pith_status pith_mixture_sample(const pith_mixture *mixture, size_t rows, uint64
                 value += factors[(k * d + i) * d + j] * noise[j];
             points[row * d + i] = (float)value;
         }
+        status = check_cancelled_after(row, d * d, options, error);
     }
     pool_release(&pool);
     return status;
+}
+
+pith_status pith_mixture_sample(const pith_mixture *mixture, size_t rows, uint64_t seed,
+                                float *points, pith_error *error)
+{
+    return pith_mixture_draw(mixture, rows, &(pith_analysis_options){.seed = seed}, points, error);
 }

@@ -21,6 +21,8 @@ typedef struct fit {
     double *factors;   /* [components][d][d] */
     double *constants; /* [components]: the log of the weight times the peak density */
     double *shares;    /* [components][rows] */
+    double *totals;    /* [components] of the shares */
+    span rows;         /* that the present pass adds to the covariances */
     double *sums;      /* [tasks] of log-likelihoods */
     double *scratch;   /* [threads][d][TASK_ROWS] */
 } fit;
@@ -47,11 +49,14 @@ static void copy_parameters(pith_mixture *to, const pith_mixture *from)
     memcpy(to->covariances, from->covariances, bytes * d * d);
 }
 
-/* Writes the log of weight times density under component k. The rows are whitened side by side, in
- * whitened[d][TASK_ROWS], so that the inner loop is a long one. */
-static void weigh_rows(const fit *f, size_t k, span rows, double *whitened)
+/* Writes the log of weight times density for a task's rows and component. The rows are whitened
+ * side by side, in whitened[d][TASK_ROWS], so that the inner loop is a long one. */
+static void weigh_rows(void *context, size_t task, unsigned worker)
 {
-    size_t d = f->points.dimensions;
+    const fit *f = context;
+    size_t d = f->points.dimensions, k = task % f->trial.components;
+    span rows = task_rows(task / f->trial.components, f->points.rows);
+    double *whitened = f->scratch + worker * d * TASK_ROWS;
     double *logs = f->shares + k * f->points.rows + rows.first;
     for (size_t r = 0; r < rows.count; r++)
         logs[r] = f->constants[k];
@@ -87,10 +92,9 @@ static double share_out(double *logs, size_t stride, size_t count)
 
 static void expect_rows(void *context, size_t task, unsigned worker)
 {
+    (void)worker;
     const fit *f = context;
     span rows = task_rows(task, f->points.rows);
-    for (size_t k = 0; k < f->trial.components; k++)
-        weigh_rows(f, k, rows, f->scratch + worker * f->points.dimensions * TASK_ROWS);
     double sum = 0;
     for (size_t row = rows.first; row < rows.first + rows.count; row++)
         sum += share_out(f->shares + row, f->points.rows, f->trial.components);
@@ -101,12 +105,14 @@ static void expect_rows(void *context, size_t task, unsigned worker)
 static pith_status expect(analysis_workspace *workspace, fit *f)
 {
     size_t d = f->points.dimensions, tasks = div_up(f->points.rows, TASK_ROWS);
-    PITH_TRY(pith_mixture_factor(&f->trial, f->factors, workspace->error));
+    PITH_TRY(pith_mixture_factor(&f->trial, &workspace->options, f->factors, workspace->error));
     for (size_t k = 0; k < f->trial.components; k++) {
         f->constants[k] = log(f->trial.weights[k]) - (double)d * log(2 * M_PI) / 2;
         for (size_t i = 0; i < d; i++)
             f->constants[k] -= log(f->factors[(k * d + i) * d + i]);
     }
+    PITH_TRY(pith_workspace_for(workspace, tasks * f->trial.components, TASK_ROWS * d * d,
+                                weigh_rows, f));
     pith_team_for(&workspace->team, tasks, expect_rows, f);
     f->trial.log_likelihood = 0;
     for (size_t task = 0; task < tasks; task++)
@@ -117,29 +123,49 @@ static pith_status expect(analysis_workspace *workspace, fit *f)
     return workspace_check(workspace);
 }
 
-/* A component that no row belongs to keeps its place and gets weight 0. */
-static void maximise_component(void *context, size_t k, unsigned worker)
+static void find_mean(void *context, size_t k, unsigned worker)
+{
+    (void)worker;
+    const fit *f = context;
+    f->totals[k] = pith_points_mean(f->points, f->shares + k * f->points.rows,
+                                    f->trial.means + k * f->points.dimensions);
+}
+
+static void add_covariance(void *context, size_t k, unsigned worker)
 {
     const fit *f = context;
     size_t d = f->points.dimensions;
-    double *covariance = f->trial.covariances + k * d * d;
-    double total =
-        pith_points_moments(f->points, f->shares + k * f->points.rows, f->trial.means + k * d,
-                            covariance, f->scratch + worker * d * TASK_ROWS);
-    f->trial.weights[k] = total / (double)f->points.rows;
-    for (size_t i = 0; i < d; i++)
-        if (total > 0 || covariance[i * d + i] == 0)
-            covariance[i * d + i] += f->settings.regularization;
+    if (f->totals[k] > 0)
+        pith_points_add_covariance(f->points, f->rows, f->shares + k * f->points.rows, f->totals[k],
+                                   f->trial.means + k * d, f->trial.covariances + k * d * d,
+                                   f->scratch + worker * d * TASK_ROWS);
 }
 
-/* Uses the memory of the factors, before they are needed. */
+/* Sets the trial's parameters from the shares. A component that no row belongs to keeps its place
+ * and gets weight 0. */
+static pith_status maximise(analysis_workspace *workspace, fit *f)
+{
+    size_t count = f->trial.components, d = f->points.dimensions, rows = f->points.rows;
+    PITH_TRY(pith_workspace_for(workspace, count, rows * d, find_mean, f));
+    for (size_t first = 0; first < rows; first += f->rows.count) {
+        f->rows =
+            (span){first, min_size(items_between_polls(mul_sizes(count, d * d)), rows - first)};
+        PITH_TRY(pith_workspace_for(workspace, count, f->rows.count * d * d, add_covariance, f));
+    }
+    for (size_t k = 0; k < count; k++) {
+        double *covariance = f->trial.covariances + k * d * d;
+        f->trial.weights[k] = f->totals[k] / (double)rows;
+        for (size_t i = 0; i < d; i++)
+            if (f->totals[k] > 0 || covariance[i * d + i] == 0)
+                covariance[i * d + i] += f->settings.regularization;
+    }
+    return PITH_OK;
+}
+
 static double mean_variance(const fit *f)
 {
-    size_t d = f->points.dimensions;
-    double variance = 0;
-    pith_points_moments(f->points, NULL, f->scratch + d, f->factors, f->scratch);
-    for (size_t i = 0; i < d; i++)
-        variance += f->factors[i * d + i] / (double)d;
+    pith_points_mean(f->points, NULL, f->scratch);
+    double variance = pith_points_variance(f->points, f->scratch) / (double)f->points.dimensions;
     return variance > 0 ? variance : DEFAULT_REGULARIZATION;
 }
 
@@ -150,6 +176,7 @@ static pith_status start_fit(analysis_workspace *workspace, fit *f)
     double *values = pool_take(pool, value_count(count, d), sizeof *values);
     f->factors = pool_take(pool, count, d * d * sizeof *f->factors);
     f->constants = pool_take(pool, count, sizeof *f->constants);
+    f->totals = pool_take(pool, count, sizeof *f->totals);
     f->shares = pool_take(pool, count, rows * sizeof *f->shares);
     f->sums = pool_take(pool, div_up(rows, TASK_ROWS), sizeof *f->sums);
     f->scratch = pool_take(pool, workspace->team.size, d * TASK_ROWS * sizeof *f->scratch);
@@ -161,7 +188,7 @@ static pith_status start_fit(analysis_workspace *workspace, fit *f)
         copy_parameters(&f->trial, f->settings.start);
     } else {
         PITH_TRY(pith_find_clusters(workspace, f->points, count, f->shares));
-        pith_team_for(&workspace->team, count, maximise_component, f);
+        PITH_TRY(maximise(workspace, f));
     }
     return PITH_OK;
 }
@@ -184,7 +211,7 @@ static pith_status iterate(analysis_workspace *workspace, void *context)
             settings->progress(iteration, f->best->log_likelihood, settings->progress_user);
         if (gain < settings->tolerance || iteration == settings->iterations)
             return PITH_OK;
-        pith_team_for(&workspace->team, f->trial.components, maximise_component, f);
+        PITH_TRY(maximise(workspace, f));
     }
 }
 

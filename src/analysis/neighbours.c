@@ -86,8 +86,8 @@ static pith_status search_leaf(search *s, span leaf)
         for (size_t j = 0; j < s->points.dimensions; j++)
             s->columns[j * s->stride + i] = point_at(s->points, row)[j] * s->scale;
     }
-    pith_team_for(&s->workspace->team, div_up(leaf.count, TASK_ROWS), compare_rows, s);
-    return workspace_check(s->workspace);
+    size_t work = mul_sizes(TASK_ROWS * leaf.count, s->points.dimensions);
+    return pith_workspace_for(s->workspace, div_up(leaf.count, TASK_ROWS), work, compare_rows, s);
 }
 
 static void swap(neighbour *a, neighbour *b)
@@ -143,6 +143,7 @@ static pith_status search_tree(search *s, span part)
 {
     if (part.count <= s->leaf_rows)
         return search_leaf(s, part);
+    PITH_TRY(workspace_check(s->workspace));
     key_rows(s, s->order + part.first, part.count);
     halve(s->order + part.first, part.count, &s->random);
     size_t half = part.count / 2;

@@ -20,25 +20,32 @@ pith_status pith_points_check(point_set points, pith_error *error)
     return PITH_OK;
 }
 
-double pith_points_moments(point_set points, const double *weights, double *mean,
-                           double *covariance, double *scratch)
+double pith_points_mean(point_set points, const double *weights, double *mean)
 {
     size_t d = points.dimensions;
     double total = 0;
-    memset(scratch, 0, d * sizeof *scratch);
-    for (size_t row = 0; row < points.rows; row++) {
-        double weight = weights ? weights[row] : 1;
-        total += weight;
-        for (size_t i = 0; weight > 0 && i < d; i++)
-            scratch[i] += weight * point_at(points, row)[i];
-    }
+    for (size_t row = 0; row < points.rows; row++)
+        total += weights ? weights[row] : 1;
     if (total == 0)
         return 0;
-    for (size_t i = 0; i < d; i++)
-        mean[i] = scratch[i] / total;
-
-    memset(covariance, 0, d * d * sizeof *covariance);
+    memset(mean, 0, d * sizeof *mean);
     for (size_t row = 0; row < points.rows; row++) {
+        double weight = weights ? weights[row] : 1;
+        for (size_t i = 0; weight > 0 && i < d; i++)
+            mean[i] += weight * point_at(points, row)[i];
+    }
+    for (size_t i = 0; i < d; i++)
+        mean[i] /= total;
+    return total;
+}
+
+void pith_points_add_covariance(point_set points, span rows, const double *weights, double total,
+                                const double *mean, double *covariance, double *scratch)
+{
+    size_t d = points.dimensions, end = rows.first + rows.count;
+    if (rows.first == 0)
+        memset(covariance, 0, d * d * sizeof *covariance);
+    for (size_t row = rows.first; row < end; row++) {
         double share = (weights ? weights[row] : 1) / total;
         for (size_t i = 0; share > 0 && i < d; i++) {
             scratch[i] = point_at(points, row)[i] - mean[i];
@@ -47,8 +54,15 @@ double pith_points_moments(point_set points, const double *weights, double *mean
                 covariance[i * d + j] += scaled * scratch[j];
         }
     }
-    for (size_t i = 0; i < d; i++)
+    for (size_t i = 0; end == points.rows && i < d; i++)
         for (size_t j = 0; j < i; j++)
             covariance[j * d + i] = covariance[i * d + j];
-    return total;
+}
+
+double pith_points_variance(point_set points, const double *mean)
+{
+    double sum = 0;
+    for (size_t row = 0; row < points.rows; row++)
+        sum += point_distance(point_at(points, row), mean, points.dimensions);
+    return sum / (double)points.rows;
 }

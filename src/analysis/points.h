@@ -2,6 +2,7 @@
 #ifndef PITH_ANALYSIS_POINTS_H
 #define PITH_ANALYSIS_POINTS_H
 
+#include "base/sizes.h"
 #include "pith/analysis.h"
 
 typedef struct point_set {
@@ -26,10 +27,17 @@ static inline double point_distance(const float *point, const double *centre, si
 /* Refuses an empty set, one past the limits, and a value that is not finite. */
 pith_status pith_points_check(point_set points, pith_error *error);
 
-/* mean[dimensions] and covariance[dimensions][dimensions] of the rows, each counted weights[row]
- * times (once, if NULL). Returns the total weight; if that is 0, nothing is written. `scratch` is
+/* The mean of the rows, each counted weights[row] times (once, if NULL). Returns the total weight;
+ * if that is 0, nothing is written. */
+double pith_points_mean(point_set points, const double *weights, double *mean);
+
+/* Adds the part of the covariance[dimensions][dimensions] that `rows` make, given the mean and
+ * `total` weight of all rows. Row 0 starts it afresh, and the last row completes it. `scratch` is
  * [dimensions]. */
-double pith_points_moments(point_set points, const double *weights, double *mean,
-                           double *covariance, double *scratch);
+void pith_points_add_covariance(point_set points, span rows, const double *weights, double total,
+                                const double *mean, double *covariance, double *scratch);
+
+/* The sum of the variances along each dimension. */
+double pith_points_variance(point_set points, const double *mean);
 
 #endif

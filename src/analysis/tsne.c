@@ -2,6 +2,7 @@
  * from a PCA start, first with the attraction exaggerated so that clusters form. The exaggeration
  * fades step by step, which keeps more neighbours than ending it at once. */
 #include "analysis/affinities.h"
+#include "analysis/pca.h"
 #include "analysis/random.h"
 #include "analysis/repulsion.h"
 
@@ -129,9 +130,9 @@ pith_status pith_tsne(const float *points, size_t rows, size_t dimensions, doubl
     perplexity = perplexity == 0 ? DEFAULT_PERPLEXITY : perplexity;
     if (!(perplexity >= 1 && perplexity <= MAX_PERPLEXITY))
         return PITH_FAIL(error, PITH_INVALID, "perplexity takes 1 to %d", MAX_PERPLEXITY);
-    PITH_TRY(pith_pca(points, rows, dimensions, xy, NULL, error));
+    descent d = {.points = {points, rows, dimensions}, .perplexity = perplexity, .result = xy};
+    PITH_TRY(pith_principal_components(d.points, options, xy, NULL, error));
     if (rows <= 3)
         return PITH_OK; /* they lie in a plane, so that map is exact */
-    descent d = {.points = {points, rows, dimensions}, .perplexity = perplexity, .result = xy};
     return pith_workspace_run(options, rows, descend, &d, error);
 }

@@ -31,3 +31,27 @@ pith_status pith_workspace_run(const pith_analysis_options *options, size_t rows
     pool_release(&workspace->pool);
     return call.status;
 }
+
+/* A stretch of a loop, whose tasks are numbered from `first`. */
+typedef struct loop_part {
+    pith_task_fn task;
+    void *context;
+    size_t first;
+} loop_part;
+
+static void run_part(void *context, size_t task, unsigned worker)
+{
+    const loop_part *part = context;
+    part->task(part->context, part->first + task, worker);
+}
+
+pith_status pith_workspace_for(analysis_workspace *workspace, size_t count, size_t work,
+                               pith_task_fn task, void *context)
+{
+    size_t stretch = items_between_polls(work) * workspace->team.size;
+    for (loop_part part = {task, context, 0}; part.first < count; part.first += stretch) {
+        pith_team_for(&workspace->team, min_size(stretch, count - part.first), run_part, &part);
+        PITH_TRY(workspace_check(workspace));
+    }
+    return PITH_OK;
+}

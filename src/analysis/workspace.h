@@ -2,6 +2,7 @@
 #ifndef PITH_ANALYSIS_WORKSPACE_H
 #define PITH_ANALYSIS_WORKSPACE_H
 
+#include "analysis/cancel.h"
 #include "analysis/pool.h"
 #include "kernels/table.h"
 #include "pith/analysis.h"
@@ -27,11 +28,12 @@ static inline pith_status workspace_check(analysis_workspace *workspace)
 {
     if (workspace->pool.failed)
         return PITH_OUT_OF_MEMORY(workspace->error);
-    if (workspace->options.cancelled &&
-        workspace->options.cancelled(workspace->options.cancelled_user))
-        return PITH_FAIL(workspace->error, PITH_STOPPED, "stopped");
-    return PITH_OK;
+    return check_cancelled(&workspace->options, workspace->error);
 }
+
+/* pith_team_for over tasks of about `work` multiply-adds each, with polls for cancellation. */
+pith_status pith_workspace_for(analysis_workspace *workspace, size_t count, size_t work,
+                               pith_task_fn task, void *context);
 
 /* Threaded loops hand out rows this many at a time. */
 enum { TASK_ROWS = 64 };

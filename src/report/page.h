@@ -2,6 +2,7 @@
 #ifndef PITH_REPORT_PAGE_H
 #define PITH_REPORT_PAGE_H
 
+#include "analysis/cancel.h"
 #include "analysis/pool.h"
 #include "pith/report.h"
 
@@ -56,9 +57,11 @@ pith_status pith_page_table(report_page *page);
 pith_status pith_page_worst_rows(report_page *page);
 pith_status pith_page_profiles(report_page *page);
 
+/* Fails if memory ran out or the caller cancelled. */
 static inline pith_status page_check(const report_page *page)
 {
-    return page->pool.failed ? PITH_OUT_OF_MEMORY(page->error) : PITH_OK;
+    return page->pool.failed ? PITH_OUT_OF_MEMORY(page->error)
+                             : check_cancelled(&page->options, page->error);
 }
 
 /* A view of `count` rows of the sample, from `first`. */

@@ -31,7 +31,7 @@ static pith_status write_page(report_page *page, const pith_data *data)
         fprintf(page->out, " Losses and units are from all rows; the rest is from a sample of %s.",
                 pith_html_count(page->sample.rows).text);
     fputs("</footer>\n</main></body></html>\n", page->out);
-    return PITH_OK;
+    return page_check(page);
 }
 
 static report_page start_page(pith_model *model, const pith_report_input *input,

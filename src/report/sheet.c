@@ -51,6 +51,7 @@ static pith_shape prepare(float *values, size_t rows, pith_shape shape, float bl
 
 pith_status pith_page_sheet(const report_page *page, sheet s)
 {
+    PITH_TRY(page_check(page));
     /* Images that do not run from 0 to a known white are shown over the sample's range. */
     double white = s.decoded ? page->info.full_scale : page->white;
     float black = 0;

@@ -55,6 +55,7 @@ static pith_status measure_errors(report_page *page)
     page->brightest = -INFINITY;
     for (size_t first = 0; first < rows; first += CHUNK_ROWS) {
         pith_data chunk = page_rows(page, first, min_size(CHUNK_ROWS, rows - first));
+        PITH_TRY(page_check(page));
         PITH_TRY(pith_reconstruct(page->model, &chunk, rebuilt, page->error));
         for (size_t row = 0; row < chunk.rows; row++) {
             pith_data_row(&chunk, row, original);

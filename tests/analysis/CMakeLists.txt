@@ -9,7 +9,8 @@ pith_add_test(test_neighbours LIBRARIES analysis_support LABELS native threads S
   test_neighbours.c)
 
 if(PITH_BUILD_IO)
-  pith_add_test(test_report LIBRARIES analysis_support pith_io LABELS native SOURCES test_report.c)
+  pith_add_test(test_report LIBRARIES analysis_support pith_io LABELS native SOURCES
+    test_cancel.c test_report.c)
   if(NOT CMAKE_CROSSCOMPILING)
     add_executable(sample_reports sample_reports.c)
     pith_target(sample_reports)

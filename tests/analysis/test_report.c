@@ -15,8 +15,12 @@ static char *page_of(pith_model *model, const pith_data *data, const pith_report
     free(html);
     cr_assert_str_eq(page + size - 8, "</html>\n");
     cr_assert_eq(diagnosis.count == 0, strstr(page, "id=\"healthy\"") != NULL);
-    for (size_t i = 0; i < diagnosis.count; i++)
-        cr_assert(strstr(page, diagnosis.findings[i].title) < strstr(page, "<h2>Training"));
+    const char *training = strstr(page, "<h2>Training");
+    cr_assert_not_null(training);
+    for (size_t i = 0; i < diagnosis.count; i++) {
+        const char *title = strstr(page, diagnosis.findings[i].title);
+        cr_assert(title && title < training, "%s is not at the top", diagnosis.findings[i].id);
+    }
     const char *const leaks[] = {"nan%", "inf%", ">nan", ">inf", "-nan", " nan", "(null)"};
     for (size_t i = 0; i < COUNT_OF(leaks); i++)
         cr_assert_null(strstr(page, leaks[i]), "%s: the page holds %s", current_case(), leaks[i]);
