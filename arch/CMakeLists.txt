@@ -13,13 +13,19 @@ function(pith_add_table isa)
     PROPERTIES COMPILE_OPTIONS "${flags}")
 endfunction()
 
+# The compiler is asked, as in cpu.c, since a 32-bit system may run on a 64-bit kernel.
+include(CheckSymbolExists)
+check_symbol_exists(__x86_64__ "" PITH_X86_64)
+check_symbol_exists(__aarch64__ "" PITH_ARM64)
+check_symbol_exists(__ARM_FP "" PITH_ARM_WITH_FLOATS)
+
 pith_add_table(scalar)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+if(PITH_X86_64)
   pith_add_table(avx2 -mavx2 -mfma -mbmi -mbmi2)
   pith_add_table(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mbmi -mbmi2)
-elseif(CMAKE_SIZEOF_VOID_P EQUAL 8)
+elseif(PITH_ARM64)
   # By default GCC starts loads so early that sums spill.
   pith_add_table(neon $<$<C_COMPILER_ID:GNU>:--param=sched-pressure-algorithm=1>)
-else()
+elseif(PITH_ARM_WITH_FLOATS)
   pith_add_table(neon -march=armv7-a -mfpu=neon-vfpv4)
 endif()

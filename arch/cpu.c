@@ -47,14 +47,12 @@ uint64_t pith_cpu_enter_fast_mode(void)
 void pith_cpu_restore_mode(uint64_t mode) { __asm__ volatile("msr fpcr, %0" ::"r"(mode)); }
 void pith_cpu_relax(void) { __asm__ volatile("yield"); }
 
-#elif defined(__arm__)
-#include <sys/auxv.h>
+#elif defined(__arm__) && defined(__ARM_FP)
+#include "os/cpu.h"
 
 static const pith_kernels *vector_table(pith_isa isa)
 {
-    const unsigned long needed = HWCAP_ARM_NEON | HWCAP_ARM_VFPv4; /* the latter for fused FMA */
-    bool neon = (getauxval(AT_HWCAP) & needed) == needed;
-    return isa == PITH_ISA_NEON && neon ? &pith_kernels_neon : NULL;
+    return isa == PITH_ISA_NEON && pith_arm32_has_neon() ? &pith_kernels_neon : NULL;
 }
 
 uint64_t pith_cpu_enter_fast_mode(void)
@@ -73,7 +71,25 @@ void pith_cpu_restore_mode(uint64_t mode)
 void pith_cpu_relax(void) { __asm__ volatile("nop"); }
 
 #else
-#error "pith runs on x86-64 and ARM"
+#include <fenv.h>
+
+/* Any other CPU runs the scalar table. ISO C cannot flush denormals, so they stay. */
+static const pith_kernels *vector_table(pith_isa isa)
+{
+    (void)isa;
+    return NULL;
+}
+
+uint64_t pith_cpu_enter_fast_mode(void)
+{
+    int mode = fegetround();
+    fesetround(FE_TONEAREST);
+    return (uint64_t)mode;
+}
+
+void pith_cpu_restore_mode(uint64_t mode) { fesetround((int)mode); }
+void pith_cpu_relax(void) {}
+
 #endif
 
 const pith_kernels *pith_cpu_table(pith_isa isa)
