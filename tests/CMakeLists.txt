@@ -50,6 +50,7 @@ function(pith_add_test name)
   endif()
 endfunction()
 
+add_subdirectory(os)
 add_subdirectory(core)
 add_subdirectory(analysis)
 if(PITH_BUILD_IO)

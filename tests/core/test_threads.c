@@ -2,11 +2,33 @@
 #include "support.h"
 #include "threads/team.h"
 
+#include <errno.h>
 #include <fenv.h>
 #include <float.h>
+#include <limits.h>
 #include <pthread.h>
 
-enum { FEATURES = 332, ROWS = 290 };
+enum { FEATURES = 332, ROWS = 290, CORES = 8 };
+
+/* The linker sends the library's calls to these two. So every machine seems to have CORES cores,
+ * and the system refuses a thread once `threads_left` are started. */
+static int threads_left = INT_MAX;
+unsigned mock_cores(void) __asm__("__wrap_pith_allowed_cores");
+int mock_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                void *argument) __asm__("__wrap_pthread_create");
+int real_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                void *argument) __asm__("__real_pthread_create");
+
+unsigned mock_cores(void) { return CORES; }
+
+int mock_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                void *argument)
+{
+    return threads_left-- > 0 ? real_create(thread, attributes, run, argument) : EAGAIN;
+}
+
+static void forget_the_environment(void) { unsetenv("OMP_NUM_THREADS"); }
+TestSuite(threads, .init = forget_the_environment);
 
 typedef struct outcome {
     pith_model *model;
@@ -32,7 +54,18 @@ static outcome run(const pith_config *config, const pith_data *data, unsigned th
     return (outcome){model, {result.reconstruction, result.kl, vae ? result.nll : 0}, values};
 }
 
-static void check_same_bits(const char *objective, size_t rows)
+static void expect_same(const outcome *team, const outcome *alone)
+{
+    cr_assert(same_files(team->model, alone->model), "%s: weights", current_case());
+    cr_assert(same_bits(team->losses, alone->losses, sizeof team->losses), "%s: losses",
+              current_case());
+    cr_assert(same_bits(team->values, alone->values, OUTCOME_VALUES * sizeof(float)), "%s: outputs",
+              current_case());
+}
+
+/* Compares one thread with 2, 3 and so on, for as long as the model has work for more. Returns the
+ * most that it took. */
+static unsigned check_same_bits(const char *objective, size_t rows)
 {
     char settings[256];
     snprintf(settings, sizeof settings, "hidden=170 latent=9 batch-size=140 epochs=1 %s",
@@ -41,29 +74,26 @@ static void check_same_bits(const char *objective, size_t rows)
     pith_config config = config_of(FEATURES, settings);
     pith_data data = pattern_rows(rows, FEATURES);
     outcome alone = run(&config, &data, 1);
-    for (unsigned threads = 2; threads <= min_size(pith_usable_cores(), 4); threads++) {
+    unsigned most = 1;
+    for (unsigned threads = 2; threads <= CORES && most == threads - 1; threads++) {
         outcome team = run(&config, &data, threads);
-        cr_assert(same_files(team.model, alone.model), "%s: weights", settings);
-        cr_assert(same_bits(team.losses, alone.losses, sizeof team.losses), "%s: losses", settings);
-        cr_assert(same_bits(team.values, alone.values, OUTCOME_VALUES * sizeof(float)),
-                  "%s: outputs", settings);
+        most = info_of(team.model).threads;
+        expect_same(&team, &alone);
         pith_destroy(team.model);
     }
     pith_destroy(alone.model);
+    cr_assert_gt(most, 1, "%s is too small to get threads", settings);
+    return most;
 }
 
 Test(threads, every_objective_gives_the_same_bits_on_any_number)
 {
-    if (pith_usable_cores() < 2)
-        cr_skip_test("one core");
-    pith_model *model = model_of(FEATURES, "hidden=170 latent=9 batch-size=140");
-    cr_assert_gt(info_of(model).threads, 1, "these models are too small to get threads");
-    pith_destroy(model);
     for (size_t i = 0; objective_at(i); i++)
         check_same_bits(objective_at(i), ROWS);
-    check_same_bits("shape=2x83x2 conv=40", 100);
-    check_same_bits("hidden=900 batch-size=1", 20);
-    check_same_bits("hidden=600 batch-size=13", 40);
+    cr_assert_eq(check_same_bits("", ROWS), CORES);
+    cr_assert_eq(check_same_bits("shape=2x83x2 conv=40", 100), CORES);
+    cr_assert_eq(check_same_bits("hidden=900 batch-size=1", 20), CORES);
+    cr_assert_eq(check_same_bits("hidden=600 batch-size=13", 40), CORES);
 }
 
 Test(threads, random_widths_and_batch_sizes_give_the_same_bits)
@@ -78,16 +108,54 @@ Test(threads, random_widths_and_batch_sizes_give_the_same_bits)
     }
 }
 
-Test(threads, no_more_are_started_than_there_are_cores)
+static unsigned threads_given(unsigned asked)
 {
     pith_config config = config_of(784, "");
-    pith_model *model = model_from(&config, (pith_options){.threads = 1000});
-    cr_assert_leq(info_of(model).threads, pith_usable_cores());
+    pith_model *model = model_from(&config, (pith_options){.threads = asked});
+    unsigned threads = info_of(model).threads;
     pith_destroy(model);
+    return threads;
 }
 
+Test(threads, no_more_are_started_than_there_are_cores)
+{
+    cr_assert_eq(threads_given(1000), CORES);
+    cr_assert_eq(threads_given(0), CORES);
+}
+
+Test(threads, omp_num_threads_lowers_only_the_default)
+{
+    const struct {
+        const char *text;
+        unsigned threads;
+    } cases[] = {{"1", 1},    {"3", 3},     {"2,4", 2},    {"99", CORES},
+                 {"", CORES}, {"0", CORES}, {"-2", CORES}, {"many", CORES}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        setenv("OMP_NUM_THREADS", cases[i].text, 1);
+        cr_expect_eq(threads_given(0), cases[i].threads, "'%s'", cases[i].text);
+        cr_expect_eq(threads_given(5), 5, "'%s'", cases[i].text);
+    }
+}
+
+Test(threads, a_model_goes_on_with_those_that_start)
+{
+    pith_config config = config_of(FEATURES, "hidden=170 latent=9 batch-size=140 epochs=1");
+    pith_data data = pattern_rows(ROWS, FEATURES);
+    outcome alone = run(&config, &data, 1);
+    for (unsigned allowed = 0; allowed < 3; allowed++) {
+        threads_left = (int)allowed;
+        outcome team = run(&config, &data, CORES);
+        cr_assert_eq(info_of(team.model).threads, 1 + allowed);
+        expect_same(&team, &alone);
+        pith_destroy(team.model);
+    }
+    pith_destroy(alone.model);
+}
+
+enum { SHORT_LOOPS = 50, LONG_LOOP = 140000 }; /* more tasks than the queues hold at once */
+
 typedef struct tally {
-    unsigned runs[50];
+    unsigned runs[LONG_LOOP];
     pith_team team;
 } tally;
 
@@ -100,23 +168,25 @@ static void count_task(void *context, size_t task, unsigned worker)
 static void loops_of_every_length(void *context)
 {
     tally *t = context;
-    for (size_t count = 0; count <= COUNT_OF(t->runs); count++)
+    for (size_t count = 0; count <= SHORT_LOOPS; count++)
         pith_team_for(&t->team, count, count_task, t);
+    pith_team_for(&t->team, LONG_LOOP, count_task, t);
 }
 
-/* A team itself takes any size, so this covers more threads than the machine has cores. */
 Test(threads, a_team_of_any_size_runs_each_task_once)
 {
     static tally t;
-    enum { JOBS = 20 };
+    enum { JOBS = 8 };
     for (unsigned size = 1; size <= 7; size++) {
         memset(t.runs, 0, sizeof t.runs);
         pith_team_start(&t.team, size);
         for (int job = 0; job < JOBS; job++)
             pith_team_run(&t.team, job % 4, loops_of_every_length, &t);
         pith_team_stop(&t.team);
-        for (size_t task = 0; task < COUNT_OF(t.runs); task++)
-            cr_assert_eq(t.runs[task], JOBS * (COUNT_OF(t.runs) - task), "team of %u", size);
+        size_t wrong = 0;
+        for (size_t task = 0; task < LONG_LOOP; task++)
+            wrong += t.runs[task] != JOBS * (1 + SHORT_LOOPS - min_size(task, SHORT_LOOPS));
+        cr_assert_eq(wrong, 0, "team of %u", size);
     }
 }
 
