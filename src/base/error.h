@@ -2,6 +2,7 @@
 #ifndef PITH_BASE_ERROR_H
 #define PITH_BASE_ERROR_H
 
+#include "base/printable.h"
 #include "pith/base.h"
 
 #include <stdarg.h>
@@ -15,6 +16,7 @@ __attribute__((format(printf, 2, 3))) static inline void pith_describe(pith_erro
         va_start(arguments, format);
         vsnprintf(error->message, sizeof error->message, format, arguments);
         va_end(arguments);
+        pith_make_printable(error->message);
     }
 }
 

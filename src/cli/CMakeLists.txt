@@ -5,7 +5,7 @@ add_library(pith_commands OBJECT
   commands/interpolate.c commands/plan.c commands/project.c commands/reconstruct.c
   commands/report.c commands/sample.c commands/score.c commands/train.c)
 pith_target(pith_commands)
-target_link_libraries(pith_commands PUBLIC pith::io pith::pith PkgConfig::jansson m)
+target_link_libraries(pith_commands PUBLIC pith_process pith::io pith::pith PkgConfig::jansson m)
 
 add_executable(pith_cli main.c)
 pith_target(pith_cli)

@@ -1,32 +1,31 @@
 #include "cli/console.h"
 
-#include <ctype.h>
+#include "base/printable.h"
+#include "os/process.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
 
 enum { PAGE_WIDTH = 80, NAME_WIDTH = 18, MAX_MESSAGE = 4096 };
 
 static bool be_quiet, status_shown;
+static FILE *status_stream; /* standard error, taking control codes */
+
+bool console_open(void)
+{
+    status_stream = pith_guard_terminals();
+    return status_stream != NULL;
+}
 
 void console_set_quiet(bool quiet) { be_quiet = quiet; }
-
-/* A terminal would obey control characters. */
-static void make_printable(char *text)
-{
-    for (; *text; text++)
-        if (iscntrl((unsigned char)*text))
-            *text = ' ';
-}
 
 static void write_line(const char *format, va_list arguments)
 {
     char line[MAX_MESSAGE];
     vsnprintf(line, sizeof line, format, arguments);
-    make_printable(line);
+    pith_make_printable(line);
     clear_status();
     fprintf(stderr, "%s\n", line);
 }
@@ -51,23 +50,23 @@ void say(const char *format, ...)
 size_t status_width(void)
 {
     const char *terminal = getenv("TERM");
-    struct winsize size;
-    if (be_quiet || (terminal && !strcmp(terminal, "dumb")) ||
-        ioctl(STDERR_FILENO, TIOCGWINSZ, &size) != 0)
+    size_t columns;
+    if (be_quiet || (terminal && !strcmp(terminal, "dumb")) || !pith_terminal_columns(&columns))
         return 0;
-    return size.ws_col ? size.ws_col : PAGE_WIDTH;
+    return columns ? columns : PAGE_WIDTH;
 }
 
 void show_status(const char *line)
 {
-    fprintf(stderr, "\r%s\033[K", line);
+    fprintf(status_stream, "\r%s\033[K", line);
+    fflush(status_stream);
     status_shown = true;
 }
 
 void clear_status(void)
 {
     if (status_shown)
-        fputs("\r\033[K", stderr);
+        show_status("");
     status_shown = false;
 }
 
@@ -96,7 +95,7 @@ void print_field(const char *name, const char *format, ...)
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
-    make_printable(text);
+    pith_make_printable(text);
     int at = printf("%-*s ", NAME_WIDTH - 1, name);
     print_wrapped(text, at > 0 ? (size_t)at : 0, NAME_WIDTH);
 }

@@ -7,6 +7,10 @@
 
 #define PRINTS(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
+/* Comes before any output. From then on, whatever stdout or stderr sends to a terminal stays text;
+ * a file or a pipe gets it byte for byte. False if memory runs out. */
+bool console_open(void);
+
 void console_set_quiet(bool quiet);
 
 /* Each writes one line to standard error, with control characters from users' files made harmless.

@@ -1,6 +1,11 @@
 #include "cli/json.h"
 
 #include "cli/console.h"
+#include "os/files.h"
+#include "os/process.h"
+
+#include <stdlib.h>
+#include <string.h>
 
 json_t *number_or_null(double number)
 {
@@ -8,9 +13,21 @@ json_t *number_or_null(double number)
     return made ? made : json_null();
 }
 
+static bool write_escaped(FILE *file, void *text)
+{
+    size_t size = strlen(text);
+    return pith_escape_text(file, text, size, false, false) == size;
+}
+
 json_t *text_or_null(const char *text)
 {
     json_t *made = json_string(text);
+    if (text && !made) {
+        size_t size;
+        char *escaped = pith_write_to_memory(write_escaped, (void *)text, &size);
+        made = json_string(escaped);
+        free(escaped);
+    }
     return made ? made : json_null();
 }
 
@@ -42,7 +59,9 @@ void put_count(json_t *object, const char *key, uint64_t count)
 
 void put_text(json_t *object, const char *key, const char *text)
 {
-    json_object_set_new(object, key, text_or_null(text));
+    json_t *name = text_or_null(key);
+    json_object_set_new(object, json_string_value(name), text_or_null(text));
+    json_decref(name);
 }
 
 void print_json(json_t *object)

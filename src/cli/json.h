@@ -6,8 +6,10 @@
 
 #include <jansson.h>
 
-/* JSON has no NaN or infinity, and only UTF-8 text: anything else becomes null. */
+/* JSON has no NaN or infinity: they become null. */
 json_t *number_or_null(double number);
+
+/* Null for NULL. JSON has only UTF-8, so any other byte becomes four characters, such as \xe9. */
 json_t *text_or_null(const char *text);
 
 json_t *array_of_numbers(const double *numbers, size_t count);

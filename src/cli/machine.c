@@ -1,9 +1,7 @@
 #include "cli/machine.h"
 
 #include "cli/console.h"
-
-#include <string.h>
-#include <sys/utsname.h>
+#include "os/process.h"
 
 typedef struct machine {
     char cpu[256];
@@ -12,27 +10,10 @@ typedef struct machine {
     const char *chosen;
 } machine;
 
-/* x86 names its CPU; a Raspberry Pi names the board, further down. Others give the architecture. */
-static void read_cpu_name(char *name, size_t size)
-{
-    struct utsname system;
-    snprintf(name, size, "%s", uname(&system) == 0 ? system.machine : "unknown");
-    FILE *file = fopen("/proc/cpuinfo", "r");
-    if (!file)
-        return;
-    char line[256];
-    while (fgets(line, sizeof line, file)) {
-        const char *colon = strstr(line, ": ");
-        if (colon && (!strncmp(line, "model name", 10) || !strncmp(line, "Model", 5)))
-            snprintf(name, size, "%.*s", (int)strcspn(colon + 2, "\n"), colon + 2);
-    }
-    fclose(file);
-}
-
 static machine inspect(const cli_job *job)
 {
     machine found = {.available_count = 0};
-    read_cpu_name(found.cpu, sizeof found.cpu);
+    pith_cpu_name(found.cpu, sizeof found.cpu);
     for (pith_isa isa = PITH_ISA_SCALAR; isa < PITH_ISA_COUNT; isa++)
         if (pith_isa_available(isa))
             found.available[found.available_count++] = pith_isa_name(isa);

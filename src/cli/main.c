@@ -79,6 +79,10 @@ static int exit_status(const cli_job *job, pith_status status)
 
 int main(int argc, char **argv)
 {
+    if (!console_open()) {
+        perror("pith");
+        return EXIT_FAILURE;
+    }
     signals_install();
     pith_error error = {{0}};
     cli_job job = {.error = &error};

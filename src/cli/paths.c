@@ -1,14 +1,11 @@
 #include "cli/paths.h"
 
 #include "cli/command.h"
+#include "os/paths.h"
+#include "os/process.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 bool is_standard_stream(const char *path) { return !strcmp(path, "-"); }
 
@@ -21,9 +18,10 @@ bool has_ending(const char *path, const char *ending)
 /* Whether reading `folder` would read the existing file `path`. */
 static bool read_with_folder(const char *folder, const char *path)
 {
-    char parent[PATH_MAX], file[PATH_MAX];
-    if (!realpath(folder, parent) || !realpath(path, file))
+    pith_destination outer, inner;
+    if (!pith_resolve_path(folder, &outer) || !pith_resolve_path(path, &inner))
         return false;
+    const char *parent = outer.path.text, *file = inner.path.text;
     size_t length = strlen(parent);
     if (strncmp(file, parent, length) != 0 || file[length] != '/')
         return false;
@@ -35,31 +33,30 @@ static bool read_with_folder(const char *folder, const char *path)
 
 static bool overwrites(const char *output, const char *input)
 {
-    struct stat written, source;
-    if (stat(output, &written) != 0 ||
-        (is_standard_stream(input) ? fstat(STDIN_FILENO, &source) : stat(input, &source)) != 0)
-        return false;
-    if (S_ISDIR(source.st_mode))
+    pith_file_info written = pith_inspect_path(output);
+    pith_file_info source = is_standard_stream(input) ? pith_inspect_descriptor(PITH_STANDARD_INPUT)
+                                                      : pith_inspect_path(input);
+    if (written.kind != PITH_FILE_ABSENT && source.kind == PITH_FILE_FOLDER)
         return read_with_folder(input, output);
-    return written.st_dev == source.st_dev && written.st_ino == source.st_ino;
+    return pith_same_file(written, source);
 }
 
-/* Outputs are written beside their place and renamed, so the test is to make a file there. */
-static pith_status check_writable(cli_job *job, const char *path)
+/* Both may be /dev/null without harm. */
+bool is_standard_output(const char *path)
 {
-    struct stat existing;
-    bool exists = stat(path, &existing) == 0;
-    if (exists && S_ISDIR(existing.st_mode))
-        return PITH_FAIL(job->error, PITH_IO, "cannot write %s: it is a folder", path);
-    if (exists && !S_ISREG(existing.st_mode))
-        return PITH_OK; /* a device or a pipe, which is written in place */
-    char probe[PATH_MAX + 8];
-    snprintf(probe, sizeof probe, "%.*s.XXXXXX", PATH_MAX, path);
-    int file = exists && access(path, W_OK) != 0 ? -1 : mkstemp(probe);
-    if (file < 0)
-        return PITH_FAIL(job->error, PITH_IO, "cannot write %s: %s", path, strerror(errno));
-    close(file);
-    unlink(probe);
+    pith_file_info info = pith_inspect_path(path);
+    return info.kind != PITH_FILE_DEVICE &&
+           pith_same_file(info, pith_inspect_descriptor(PITH_STANDARD_OUTPUT));
+}
+
+static pith_status check_output_file(cli_job *job)
+{
+    PITH_TRY(pith_check_replaceable(job->output, job->error));
+    if (pith_is_terminal(job->output))
+        return WRONG_CALL(job, "-o %s is a terminal; name a file or a pipe", job->output);
+    if (job->flags[FLAG_JSON].given && is_standard_output(job->output))
+        return WRONG_CALL(job, "-o %s is standard output, so it cannot go with --json",
+                          job->output);
     return PITH_OK;
 }
 
@@ -87,7 +84,7 @@ pith_status check_paths(cli_job *job)
     if (!job->output || job->command->bit == PLAN)
         return PITH_OK;
     if (!is_standard_stream(job->output))
-        return check_writable(job, job->output);
+        return check_output_file(job);
     if (!job->flags[FLAG_OUTPUT].given)
         return WRONG_CALL(job, "-o needs a file's name here, not -");
     if (job->flags[FLAG_JSON].given)

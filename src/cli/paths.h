@@ -11,6 +11,9 @@ pith_status check_paths(cli_job *job);
 /* "-": standard input or output. */
 bool is_standard_stream(const char *path);
 
+/* Whether `path` leads where standard output does, so that results must not be printed. */
+bool is_standard_output(const char *path);
+
 /* Whatever the case of its letters. */
 bool has_ending(const char *path, const char *ending);
 

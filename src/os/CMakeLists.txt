@@ -22,3 +22,10 @@ if(PITH_FILES)
 else()
   target_sources(pith_os PRIVATE none/files.c)
 endif()
+
+# Signals and terminals, which are a program's business and no library's.
+if(PITH_BUILD_CLI)
+  add_library(pith_process STATIC posix/process.c posix/terminal.c)
+  pith_target(pith_process)
+  target_link_libraries(pith_process PUBLIC pith)
+endif()

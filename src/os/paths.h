@@ -6,9 +6,9 @@
 
 enum { PITH_PATH_BYTES = 4096 };
 
-typedef struct pith_path {
+typedef struct pith_path_text {
     char text[PITH_PATH_BYTES];
-} pith_path;
+} pith_path_text;
 
 typedef enum pith_file_kind {
     PITH_FILE_ABSENT, /* or out of reach; errno says which */
@@ -36,7 +36,7 @@ static inline bool pith_same_file(pith_file_info a, pith_file_info b)
 
 /* Where `path` leads. The file need not exist, but its folder must. */
 typedef struct pith_destination {
-    pith_path path; /* absolute and without links */
+    pith_path_text path; /* absolute and without links */
     int descriptor; /* of this process, if `path` names one as /dev/stdout does; else -1 */
     bool stream;    /* a descriptor, a device or a pipe: written in place, not replaced */
 } pith_destination;

@@ -43,7 +43,8 @@ static pith_status report(cli_job *job)
         json_object_set_new(line, "findings", findings_as_json(&diagnosis));
         print_json(line);
     } else {
-        print_findings(&diagnosis);
+        if (!is_standard_output(job->output))
+            print_findings(&diagnosis);
         fflush(stdout);
         notice("wrote %s", job->output);
     }

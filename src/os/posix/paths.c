@@ -35,7 +35,7 @@ pith_file_info pith_inspect_descriptor(int descriptor)
 }
 
 /* `name` as it is if absolute, else within `folder`. */
-static bool join(const char *folder, const char *name, pith_path *joined)
+static bool join(const char *folder, const char *name, pith_path_text *joined)
 {
     const char *prefix = name[0] == '/' ? "" : folder;
     const char *slash = *prefix && strcmp(prefix, "/") != 0 ? "/" : "";
@@ -47,7 +47,7 @@ static bool join(const char *folder, const char *name, pith_path *joined)
  * the shell opened. So it resolves only folders, and the last name's links are followed here. */
 static bool follow_links(const char *path, pith_destination *to)
 {
-    pith_path next, folder, link, descriptors = {""};
+    pith_path_text next, folder, link, descriptors = {""};
     if (!realpath("/dev/fd", descriptors.text) && !realpath("/proc/self/fd", descriptors.text))
         descriptors.text[0] = '\0';
     if (!join("", path, &next))
