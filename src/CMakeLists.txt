@@ -1,16 +1,18 @@
 target_sources(pith_objects PRIVATE
   base/hash.c base/version.c
-  config/config.c config/settings.c config/table_defaults.c config/text.c
+  config/config.c config/settings.c config/text.c
   kernels/backward.c kernels/dispatch.c kernels/gemm.c kernels/measure.c kernels/panels.c
-  kernels/public.c
+  kernels/permutation.c kernels/public.c
+  schema/copies.c schema/data.c schema/defaults.c schema/image_defaults.c schema/outliers.c
+  schema/label_meaning.c schema/pixels.c schema/scales.c schema/split.c schema/table_defaults.c
   threads/team.c
   plan/planner.c
   model/assemble.c model/bernoulli.c model/builder.c model/condition.c model/continuous.c
   model/convolution.c model/corruption.c model/dense.c model/latent.c model/likelihood.c
-  model/model.c model/parameters.c model/pass.c model/penalty.c model/permutation.c model/reader.c
+  model/model.c model/parameters.c model/pass.c model/penalty.c model/reader.c
   model/scaling.c model/source.c
-  infer/batches.c infer/evaluate.c infer/score.c infer/transform.c
-  train/early_stopping.c train/fit.c train/held_out.c train/history.c train/objective.c
+  infer/batches.c infer/evaluate.c infer/gaps.c infer/score.c infer/threshold.c infer/transform.c
+  train/adapt.c train/screening.c train/early_stopping.c train/fit.c train/held_out.c train/history.c train/objective.c
   train/step.c
   file/contents.c file/load.c file/metadata.c file/notes.c file/safetensors.c file/save.c
   file/state_dict.c)

@@ -85,7 +85,9 @@ typedef struct pith_config {
     bool binarize;
     uint64_t seed;
 
-    uint64_t reserved[24]; /* room for later settings */
+    bool invert; /* under PITH_SCALE_IMAGE the model sees 1 - x, so a bright background is 0 */
+
+    uint64_t reserved[23]; /* room for later settings */
 } pith_config;
 
 /* The reference job: one hidden layer of 400, 20 latent units, ReLU, Bernoulli, batch 128, Adam at

@@ -18,7 +18,7 @@ typedef struct pith_model pith_model;
 
 /* ---- Data ---- */
 
-/* Every value is rounded to a float, of about seven digits, as it is read. */
+/* Standardising subtracts a column's mean in double precision; all else is done in floats. */
 typedef enum pith_type { PITH_F32 = 0, PITH_U8, PITH_U16, PITH_F64 } pith_type;
 
 /* A view of rows that the caller owns, in the caller's own units. Zero the fields you do not use.
@@ -32,9 +32,8 @@ typedef struct pith_data {
                               makes overlapping windows of a time series */
     const int32_t *labels; /* one per stored row, or NULL. A conditional model needs them */
     const size_t *select;  /* [rows] indices of the stored rows to use, or NULL for 0 .. rows - 1 */
-    double full_scale;     /* under PITH_SCALE_IMAGE, the value of full intensity. 0 means: for
-                              floats, that of the training data; for integers, the type's maximum,
-                              or 1 if the model was trained on integers 0 and 1 */
+    double full_scale;     /* under PITH_SCALE_IMAGE, the value of full intensity. 0 takes it from
+                              the training images, and then from pith_get_full_scale */
     const pith_schema *schema; /* what the columns and labels mean, or NULL */
     const uint64_t *lines;     /* for messages: each stored row's line in its file, or NULL */
     bool packed; /* `type` was picked to save memory, so it says nothing of the pixels' range */
@@ -120,8 +119,9 @@ typedef struct pith_info {
     uint32_t best_epoch; /* whose weights early stopping keeps; 0 for none */
     bool stopped_early;  /* patience ran out */
     bool resumable;      /* it was not made inference_only */
-    double full_scale;   /* of the training images: outputs run from 0 to this */
-    uint64_t reserved[8];
+    double full_scale;   /* of the training images: outputs run up to this ... */
+    double zero_level;   /* ... from this, which is 0 unless they had negative values */
+    uint64_t reserved[7];
 } pith_info;
 
 PITH_API void pith_get_info(const pith_model *model, pith_info *info);
@@ -179,7 +179,12 @@ typedef bool (*pith_progress_fn)(const pith_progress *progress, void *user);
 /* Trains until config.epochs are done in total, or patience runs out. `test` and `progress` may be
  * NULL. Early stopping watches the validation rows, else `test`, and leaves the best weights in
  * use. After PITH_STOPPED, or a save and a load, another call goes on with the same bits as an
- * unbroken run. After PITH_DIVERGED the weights are not worth saving. */
+ * unbroken run. After PITH_DIVERGED the weights are not worth saving. A model that has done its
+ * epochs refuses other data.
+ *
+ * Gross outliers in standardised columns count as missing cells. Copies of a row are never on both
+ * sides of the hold-out, and rows labelled as anomalies are left out; only data that has either
+ * makes this call allocate, once, for a list of its rows. */
 PITH_API pith_status pith_fit(pith_model *model, const pith_data *train, const pith_data *test,
                               pith_progress_fn progress, void *user, pith_error *error);
 
@@ -187,7 +192,8 @@ PITH_API pith_status pith_fit(pith_model *model, const pith_data *train, const p
 PITH_API pith_status pith_set_epochs(pith_model *model, uint32_t epochs, pith_error *error);
 
 /* How many of `rows` training rows pith_fit holds out, and, if `indices` is not NULL, which: a
- * seeded choice, or the tail of a time series. */
+ * seeded choice, or the tail of a time series. Data with copies of rows, or with rows labelled as
+ * anomalies, is split otherwise. */
 PITH_API size_t pith_validation_rows(const pith_model *model, size_t rows, size_t *indices);
 
 /* Finished epochs, oldest first. Runs past PITH_MAX_HISTORY epochs keep evenly spaced ones and the
@@ -235,16 +241,27 @@ PITH_API pith_status pith_sample(pith_model *model, size_t rows, const int32_t *
 /* The model sees (value - offset[j]) * factor[j]. Both are [features] and belong to the model. */
 PITH_API void pith_get_scaling(const pith_model *model, const float **offset, const float **factor);
 
+/* The value of full intensity in `data`, as the model reads it: that of the training images, unless
+ * these are plainly in other units, such as bytes for a model trained on floats from 0 to 1. */
+PITH_API double pith_get_full_scale(const pith_model *model, const pith_data *data);
+
 /* ---- Anomalies ---- */
 
 #define PITH_SCORE_DRAWS 32
 
 /* scores[rows], higher for stranger rows: the NLL in nats from PITH_SCORE_DRAWS draws that are the
- * same for every row. A missing cell counts as its feature's usual cost, and a row with nothing in
- * it scores NaN. `excess`, unless NULL, gets [rows][features]: each feature's cost above its usual
- * one. Usual costs are 0 until pith_calibrate sets them. */
+ * same for every row. A missing cell counts as its feature's usual cost, and a row with under half
+ * the cells of a usual training row scores NaN. `excess`, unless NULL, gets [rows][features]: each
+ * feature's cost above its usual one. Usual costs are 0 until pith_calibrate sets them. */
 PITH_API pith_status pith_score(pith_model *model, const pith_data *data, float *scores,
                                 float *excess, pith_error *error);
+
+/* Sets dead[j] for each column that had values in training and has stopped giving them: in all of
+ * `data`, or for a long run of rows. Both arrays are [features / window]; start them from zeros,
+ * and pass them again with each piece of a stream. `runs` counts each column's last missing cells.
+ */
+PITH_API pith_status pith_find_dead_columns(pith_model *model, const pith_data *data, size_t *runs,
+                                            bool *dead, pith_error *error);
 
 typedef enum pith_calibration_source {
     PITH_FROM_GIVEN = 0, /* rows passed to pith_calibrate */
@@ -261,13 +278,15 @@ typedef struct pith_calibration {
     pith_calibration_source source;
 } pith_calibration;
 
-/* Sets the threshold and the usual costs from normal rows that the model did not train on.
- * Allocates a score per row. Further training clears the threshold. */
+/* Sets the threshold and the usual costs from normal rows that the model did not train on. Rows
+ * labelled as anomalies, and gross outliers, are passed over. Allocates a score per row. Further
+ * training clears the threshold. */
 PITH_API pith_status pith_calibrate(pith_model *model, const pith_data *held_out,
                                     double false_alarms, pith_error *error);
 
-/* The same, given pith_fit's data: on its validation rows, else on `test` unless that is NULL, else
- * on the training rows. Of many rows it takes only as many as the rate needs. */
+/* The same, given pith_fit's data: on its validation rows, else on those of `test` that are not
+ * copies of training rows, else on the training rows. Of many rows it takes only as many as the
+ * rate needs. */
 PITH_API pith_status pith_calibrate_fitted(pith_model *model, const pith_data *train,
                                            const pith_data *test, double false_alarms,
                                            pith_error *error);
@@ -294,7 +313,7 @@ PITH_API pith_status pith_get_gradient(const pith_model *model, const char *name
 
 /* ---- The model file ---- */
 
-#define PITH_FORMAT_VERSION 1
+#define PITH_FORMAT_VERSION 2
 
 /* UTF-8 text that travels in the model's file, such as column names. A NULL text removes the note.
  * pith_get_note gives NULL, or text that belongs to the model until the note changes. */

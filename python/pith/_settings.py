@@ -22,6 +22,7 @@ class Parameters:
     conditional: bool = False
     classes: int | Sequence[Any] | None = None
     scaling: Literal["image", "standard", "none"] | None = None
+    invert: bool | None = None
     missing: bool | None = None
 
     model: Literal["vae", "ae"] | None = None

@@ -23,7 +23,7 @@ void pith_config_init(pith_config *config, uint32_t features)
     };
 }
 
-static bool among(const char *name, const char *const *names, size_t count)
+bool pith_is_chosen(const char *name, const char *const *names, size_t count)
 {
     while (count > 0 && strcmp(names[count - 1], name) != 0)
         count--;
@@ -36,13 +36,15 @@ pith_status pith_config_choose(pith_config *config, const char *const *names,
     pith_config c = *config;
     for (size_t i = 0; i < count; i++)
         PITH_TRY(pith_config_set(&c, names[i], texts[i], error));
-    if (c.conv.count && !among("hidden", names, count))
+    if (c.conv.count && !pith_is_chosen("hidden", names, count))
         c.hidden = (pith_layers){0};
-    if (c.model == PITH_AE && !among("beta", names, count))
+    if (c.model == PITH_AE && !pith_is_chosen("beta", names, count))
         c.beta = 1;
     if (c.likelihood == PITH_BERNOULLI && c.scaling == PITH_SCALE_STANDARD &&
-        !among("scaling", names, count))
+        !pith_is_chosen("scaling", names, count))
         c.scaling = PITH_SCALE_NONE;
+    if (c.scaling != PITH_SCALE_IMAGE && !pith_is_chosen("invert", names, count))
+        c.invert = false;
     *config = c;
     return PITH_OK;
 }
@@ -114,6 +116,7 @@ static pith_status check_combinations(const pith_config *c, pith_error *error)
          "choose another likelihood or scaling"},
         {c->binarize && !bernoulli, "binarize makes black and white pixels, which need likelihood "
                                     "bernoulli"},
+        {c->invert && c->scaling != PITH_SCALE_IMAGE, "invert is for scaling image"},
         {c->conv.count && !c->shape.width, "conv needs images: give their shape"},
         {c->lr * c->weight_decay >= 1,
          "lr times weight-decay is 1 or more, which would erase the weights at every step"},

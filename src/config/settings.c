@@ -22,6 +22,8 @@ static const pith_field fields[] = {
           "condition on labels 0 to N - 1"),
     FIELD(scaling, "scaling", "data", CHOICE, "image|standard|none", 0, 0,
           "divide by full intensity, standardise each column, or neither"),
+    FIELD(invert, "invert", "data", FLAG, "", 0, 0,
+          "swap black and white inside the model, for a bright background"),
     FIELD(missing, "missing", "data", FLAG, "", 0, 0, "leave empty and NaN cells out of the loss"),
 
     FIELD(model, "model", "model", CHOICE, "vae|ae", 0, 0,

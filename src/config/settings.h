@@ -19,6 +19,9 @@ uint64_t pith_field_integer(const pith_config *config, const pith_field *field);
 /* The word of a choice, which ends at the next '|'; NULL if there are not so many. */
 const char *pith_field_word(const pith_field *field, uint64_t choice);
 
+/* Whether a user's choices, names[count], include this setting. */
+bool pith_is_chosen(const char *name, const char *const *names, size_t count);
+
 pith_status pith_field_check(const pith_config *config, const pith_field *field, pith_error *error);
 
 #endif

@@ -10,51 +10,57 @@
 typedef enum member_type { FLAG, COUNT, FLOAT, DOUBLE } member_type;
 
 typedef struct member {
-    const char *name;
+    const char *key;
     size_t offset, size;
     member_type type;
 } member;
 
-#define MEMBER(record, name, type)                                                                 \
+#define MEMBER(key, record, field, type)                                                           \
     {                                                                                              \
-#name, offsetof(record, name), sizeof(((record *)NULL)->name), type                        \
+        key, offsetof(record, field), sizeof(((record *)NULL)->field), type                        \
     }
+#define STATE(key, field, type) MEMBER(key, pith_model, state.field, type)
+#define SCALES(key, field, type) MEMBER(key, pith_model, scales.field, type)
+#define EPOCH(key, field, type) MEMBER(key, pith_epoch, field, type)
 
-/* A list ends with a NULL name. */
+/* The keys are part of the format. One that a file lacks keeps the value of a new model, and one
+ * that is not listed is passed over. A list ends with a NULL key. */
 static const member state_members[] = {
-    MEMBER(pith_state, adapted, FLAG),
-    MEMBER(pith_state, full_scale, DOUBLE),
-    MEMBER(pith_state, binary_integers, FLAG),
-    MEMBER(pith_state, steps, COUNT),
-    MEMBER(pith_state, epochs, COUNT),
-    MEMBER(pith_state, rows_done, COUNT),
-    MEMBER(pith_state, sums.loss, DOUBLE),
-    MEMBER(pith_state, sums.reconstruction, DOUBLE),
-    MEMBER(pith_state, sums.kl, DOUBLE),
-    MEMBER(pith_state, sums.objective, DOUBLE),
-    MEMBER(pith_state, first_objective, DOUBLE),
-    MEMBER(pith_state, planned_epochs, COUNT),
-    MEMBER(pith_state, fingerprint, COUNT),
-    MEMBER(pith_state, best_epoch, COUNT),
-    MEMBER(pith_state, best_loss, DOUBLE),
-    MEMBER(pith_state, stopped_early, FLAG),
-    MEMBER(pith_state, calibration.threshold, DOUBLE),
-    MEMBER(pith_state, calibration.false_alarms, DOUBLE),
-    MEMBER(pith_state, calibration.rows, COUNT),
-    MEMBER(pith_state, calibration.asked, DOUBLE),
-    MEMBER(pith_state, calibration.source, COUNT),
+    STATE("adapted", adapted, FLAG),
+    SCALES("full_scale", pixels.full_scale, DOUBLE),
+    SCALES("black", pixels.black, DOUBLE),
+    SCALES("white", pixels.white, DOUBLE),
+    SCALES("robust_scaling", robust, FLAG),
+    STATE("steps", steps, COUNT),
+    STATE("epochs", epochs, COUNT),
+    STATE("rows_done", rows_done, COUNT),
+    STATE("sums.loss", sums.loss, DOUBLE),
+    STATE("sums.reconstruction", sums.reconstruction, DOUBLE),
+    STATE("sums.kl", sums.kl, DOUBLE),
+    STATE("sums.objective", sums.objective, DOUBLE),
+    STATE("first_objective", first_objective, DOUBLE),
+    STATE("planned_epochs", planned_epochs, COUNT),
+    STATE("fingerprint", fingerprint, COUNT),
+    STATE("best_epoch", best_epoch, COUNT),
+    STATE("best_loss", best_loss, DOUBLE),
+    STATE("stopped_early", stopped_early, FLAG),
+    STATE("calibration.threshold", calibration.threshold, DOUBLE),
+    STATE("calibration.false_alarms", calibration.false_alarms, DOUBLE),
+    STATE("calibration.rows", calibration.rows, COUNT),
+    STATE("calibration.asked", calibration.asked, DOUBLE),
+    STATE("calibration.source", calibration.source, COUNT),
     {0},
 };
 
 static const member epoch_members[] = {
-    MEMBER(pith_epoch, epoch, COUNT),
-    MEMBER(pith_epoch, loss, FLOAT),
-    MEMBER(pith_epoch, reconstruction, FLOAT),
-    MEMBER(pith_epoch, kl, FLOAT),
-    MEMBER(pith_epoch, test_loss, FLOAT),
-    MEMBER(pith_epoch, test_reconstruction, FLOAT),
-    MEMBER(pith_epoch, test_kl, FLOAT),
-    MEMBER(pith_epoch, validation_loss, FLOAT),
+    EPOCH("epoch", epoch, COUNT),
+    EPOCH("loss", loss, FLOAT),
+    EPOCH("reconstruction", reconstruction, FLOAT),
+    EPOCH("kl", kl, FLOAT),
+    EPOCH("test_loss", test_loss, FLOAT),
+    EPOCH("test_reconstruction", test_reconstruction, FLOAT),
+    EPOCH("test_kl", test_kl, FLOAT),
+    EPOCH("validation_loss", validation_loss, FLOAT),
     {0},
 };
 
@@ -103,18 +109,19 @@ static json_t *with(json_t *object, const char *key, json_t *value)
 static json_t *write_record(const member *members, const void *record)
 {
     json_t *object = json_object();
-    for (const member *m = members; m->name; m++)
-        object = with(object, m->name, write_member(m, (const char *)record + m->offset));
+    for (const member *m = members; m->key; m++)
+        object = with(object, m->key, write_member(m, (const char *)record + m->offset));
     return object;
 }
 
 static bool read_record(const member *members, const json_t *object, void *record)
 {
-    for (const member *m = members; m->name; m++) {
-        if (!read_member(m, json_object_get(object, m->name), (char *)record + m->offset))
+    for (const member *m = members; m->key; m++) {
+        const json_t *value = json_object_get(object, m->key);
+        if (value && !read_member(m, value, (char *)record + m->offset))
             return false;
     }
-    return true;
+    return json_is_object(object);
 }
 
 static json_t *write_settings(const pith_config *config)
@@ -161,7 +168,7 @@ json_t *pith_write_metadata(const pith_model *model)
     json_t *notes = model->notes ? json_copy(model->notes) : json_object();
     json_t *m = with(json_object(), PITH_FORMAT_KEY, json_sprintf("%d", PITH_FORMAT_VERSION));
     m = with(m, "pith.config", as_string(write_settings(&model->config), 0));
-    m = with(m, "pith.state", as_string(write_record(state_members, &model->state), 0));
+    m = with(m, "pith.state", as_string(write_record(state_members, model), 0));
     m = with(m, "pith.history", as_string(write_history(model), JSON_REAL_PRECISION(9)));
     return with(m, "pith.notes", as_string(notes, JSON_SORT_KEYS));
 }
@@ -198,9 +205,14 @@ static bool read_history(const json_t *array, pith_model *model)
     return true;
 }
 
-static bool is_plausible(const pith_state *state, const pith_config *config)
+static bool is_plausible(const pith_model *model)
 {
-    return state->full_scale > 0 && (unsigned)state->calibration.source <= PITH_FROM_TRAINING &&
+    const pith_state *state = &model->state;
+    const pith_config *config = &model->config;
+    const pith_pixel_range pixels = model->scales.pixels;
+    return pixels.full_scale > 0 && pixels.black < pixels.white &&
+           (!model->scales.robust || config->scaling == PITH_SCALE_STANDARD) &&
+           (unsigned)state->calibration.source <= PITH_FROM_TRAINING &&
            state->best_epoch <= state->epochs && (config->patience || !state->best_epoch);
 }
 
@@ -209,9 +221,8 @@ pith_status pith_read_progress(json_t *metadata, pith_model *model, pith_error *
     json_t *state = parse_item(metadata, "pith.state");
     json_t *history = parse_item(metadata, "pith.history");
     model->notes = parse_item(metadata, "pith.notes");
-    bool sound = read_record(state_members, state, &model->state) &&
-                 is_plausible(&model->state, &model->config) && read_history(history, model) &&
-                 json_is_object(model->notes);
+    bool sound = read_record(state_members, state, model) && is_plausible(model) &&
+                 read_history(history, model) && json_is_object(model->notes);
     json_decref(state);
     json_decref(history);
     return sound ? PITH_OK : PITH_FAIL(error, PITH_BAD_FILE, "its training state is malformed");

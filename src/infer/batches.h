@@ -2,8 +2,8 @@
 #ifndef PITH_INFER_BATCHES_H
 #define PITH_INFER_BATCHES_H
 
+#include "kernels/permutation.h"
 #include "model/model.h"
-#include "model/permutation.h"
 
 #define PITH_POLL_SECONDS 0.05 /* between calls of the caller's callbacks */
 

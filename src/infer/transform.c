@@ -38,7 +38,7 @@ typedef struct decoding {
     const float *codes;
     const int32_t *labels;
     uint64_t seed;
-    pith_scaler scaler;
+    pith_reader units; /* of the output */
     float *out;
 } decoding;
 
@@ -72,8 +72,8 @@ static void write_means(void *context, pith_pass *pass, span rows, unsigned work
         float *values = pith_values_at(&pass->graph->output, row);
         if (pass->config->likelihood == PITH_BERNOULLI)
             pass->kernels->activate(PITH_SIGMOID, values, values, width);
-        pass->kernels->denormalise(&d->scaler, values,
-                                   d->out + ((size_t)pass->first_row + row) * width, width);
+        pith_unscale_row(&d->units, values, d->out + ((size_t)pass->first_row + row) * width,
+                         width);
     }
 }
 
@@ -87,7 +87,7 @@ static void decode_batch(pith_model *model, pith_pass *pass, void *context)
 
 static pith_status decode_rows(pith_model *model, decoding d, size_t rows, pith_error *error)
 {
-    d.scaler = pith_training_scaler(model);
+    d.units = pith_training_reader(model);
     return pith_for_batches(model, &(pith_selection){.rows = {0, rows}}, 1, decode_batch, &d,
                             error);
 }
@@ -122,6 +122,6 @@ pith_status pith_reconstruct(pith_model *model, const pith_data *data, float *ou
     pith_reader reader;
     PITH_TRY(pith_open_data(model, data, &reader, error));
     pith_selection all = pith_all_rows(&reader);
-    decoding d = {.scaler = reader.scaler, .out = out};
+    decoding d = {.units = reader, .out = out};
     return pith_for_batches(model, &all, 1, decode_batch, &d, error);
 }

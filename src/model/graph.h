@@ -3,19 +3,9 @@
 #define PITH_MODEL_GRAPH_H
 
 #include "kernels/panels.h"
+#include "kernels/streams.h"
 #include "model/reader.h"
 #include "threads/team.h"
-
-/* Each use of randomness has its own stream. */
-enum {
-    PITH_STREAM_WEIGHTS,
-    PITH_STREAM_SHUFFLE,
-    PITH_STREAM_SPLIT,
-    PITH_STREAM_LATENT,
-    PITH_STREAM_BINARIZE,
-    PITH_STREAM_DENOISE,
-    PITH_STREAM_SAMPLE
-};
 
 /* Activations, [rows][stride]. With several draws, draw d of row r is row d * rows + r. */
 typedef struct pith_tensor {

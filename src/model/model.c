@@ -7,6 +7,7 @@
 #include "os/memory.h"
 
 #include <jansson.h>
+#include <math.h>
 #include <stdlib.h>
 
 /* Under AddressSanitizer, buffers have poisoned gaps between them. */
@@ -40,6 +41,17 @@ bool pith_worth_threads(const pith_model *model, size_t rows, bool training)
     return work_of(&model->graph, rows, training) >= (size_t)4 * WORK_PER_THREAD;
 }
 
+static pith_scales describe_scales(pith_builder *b)
+{
+    pith_scales scales = {0};
+    const size_t count = pith_scale_array_count(b->config->scaling == PITH_SCALE_STANDARD);
+    for (size_t i = 0; i < count; i++) {
+        pith_scale_array array = pith_scale_array_at(&scales, i);
+        *array.values = pith_keep(b, "scaling", array.name, b->config->features, sizeof(float));
+    }
+    return scales;
+}
+
 /* Returns the model, or NULL while measuring. */
 static pith_model *describe(pith_builder *b, char *arena)
 {
@@ -47,16 +59,14 @@ static pith_model *describe(pith_builder *b, char *arena)
     pith_begin_graph(b, arena);
     pith_model *model = pith_keep(b, "model", "state", 1, sizeof *model);
     pith_assemble(b);
-    float *offset = pith_keep(b, "scaling", "offset", c->features, sizeof(float));
-    float *factor = pith_keep(b, "scaling", "factor", c->features, sizeof(float));
+    pith_scales scales = describe_scales(b);
     float *usual_cost = pith_keep(b, "score", "usual_cost", c->features, sizeof(float));
     double *per_feature = pith_keep(b, "sums", "per_feature", c->features, 3 * sizeof(double));
     double *per_unit = pith_keep(b, "sums", "per_unit", c->latent, 3 * sizeof(double));
     double *per_row = pith_keep(b, "sums", "per_row", b->graph.most_rows, 2 * sizeof(double));
     pith_end_graph(b);
     if (model) {
-        model->offset = offset;
-        model->factor = factor;
+        model->scales = scales;
         model->usual_cost = usual_cost;
         model->per_feature = per_feature;
         model->per_unit = per_unit;
@@ -163,9 +173,7 @@ static pith_status construct(blueprint *print, pith_model **created, pith_error 
     model->allocation = allocation;
     model->arena = arena;
     model->graph = b->graph;
-    model->state.full_scale = 1;
-    for (size_t i = 0; i < model->config.features; i++)
-        model->factor[i] = 1;
+    pith_reset_scales(&model->scales, model->config.features);
     pith_team_start(&model->team, b->threads);
     *created = model;
     return PITH_OK;
@@ -218,7 +226,8 @@ void pith_get_info(const pith_model *model, pith_info *info)
         .best_epoch = model->state.best_epoch,
         .stopped_early = model->state.stopped_early,
         .resumable = !model->options.inference_only,
-        .full_scale = model->state.full_scale,
+        .full_scale = model->scales.pixels.full_scale,
+        .zero_level = fmin(model->scales.pixels.black, 0) * model->scales.pixels.full_scale,
     };
 }
 

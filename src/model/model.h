@@ -7,8 +7,6 @@
 /* All that a run needs, besides its tensors, to go on with the same bits. */
 typedef struct pith_state {
     bool adapted;
-    double full_scale;    /* of the training images */
-    bool binary_integers; /* they were integers 0 and 1 */
 
     uint64_t steps;
     uint32_t epochs;
@@ -37,10 +35,11 @@ struct pith_model {
 
     pith_state state;
     bool best_in_use; /* the best weights are in place, and the last ones spare */
-    float *offset, *factor, *usual_cost; /* [features] */
-    double *per_feature;                 /* [3][features], for pith_adapt */
-    double *per_unit;                    /* [3][latent], for evaluation */
-    double *per_row;                     /* [2][most_rows], for importance sampling */
+    pith_scales scales;
+    float *usual_cost;   /* [features] */
+    double *per_feature; /* [3][features], for pith_adapt */
+    double *per_unit;    /* [3][latent], for evaluation */
+    double *per_row;     /* [2][most_rows], for importance sampling */
 
     pith_schema *schema;  /* on the heap; NULL until one is set */
     struct json_t *notes; /* or NULL */
@@ -58,7 +57,8 @@ bool pith_worth_threads(const pith_model *model, size_t rows, bool training);
 
 pith_pass pith_new_pass(pith_model *model, const pith_reader *reader);
 
-pith_scaler pith_training_scaler(const pith_model *model);
+/* A reader without data, for writing outputs in the training data's units. */
+pith_reader pith_training_reader(const pith_model *model);
 
 /* Checks that the form of `data` suits the model, and prepares to read it. */
 pith_status pith_open_data(pith_model *model, const pith_data *data, pith_reader *reader,
@@ -67,10 +67,6 @@ pith_status pith_open_data(pith_model *model, const pith_data *data, pith_reader
 /* The same, and checks every value now rather than as it is read. */
 pith_status pith_open_checked_data(pith_model *model, const pith_data *data, pith_reader *reader,
                                    pith_error *error);
-
-/* The same for training: refuses a model for inference and empty data, and adapts a new model. */
-pith_status pith_open_training_data(pith_model *model, const pith_data *data, pith_reader *reader,
-                                    pith_error *error);
 
 /* Of a conditional model. `select` may be NULL. */
 pith_status pith_check_labels(const pith_model *model, const int32_t *labels, const size_t *select,

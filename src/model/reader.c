@@ -3,90 +3,85 @@
 #include "base/error.h"
 #include "base/sizes.h"
 
+#include <float.h>
 #include <math.h>
-#include <string.h>
 
-static size_t value_bytes(pith_type type)
+static bool accepts(const pith_reader *reader, float value)
 {
-    return type == PITH_U8 ? 1 : type == PITH_U16 ? 2 : type == PITH_F32 ? 4 : 8;
+    return isnan(value) ? reader->allow_nan : value >= reader->low && value <= reader->high;
 }
 
-double pith_type_maximum(pith_type type)
+static bool read_standardised(const pith_reader *reader, size_t stored_row, float *values)
 {
-    return type == PITH_U8 ? UINT8_MAX : type == PITH_U16 ? UINT16_MAX : 0;
-}
-
-static const void *row_address(const pith_data *data, size_t stored_row)
-{
-    size_t stride = data->stride ? data->stride : data->features;
-    return (const char *)data->values + stored_row * stride * value_bytes(data->type);
-}
-
-static void to_floats(const void *from, pith_type type, float *to, size_t count)
-{
-    switch (type) {
-    case PITH_F32:
-        memcpy(to, from, count * sizeof *to);
-        break;
-    case PITH_U8:
-        for (size_t i = 0; i < count; i++)
-            to[i] = ((const uint8_t *)from)[i];
-        break;
-    case PITH_U16:
-        for (size_t i = 0; i < count; i++)
-            to[i] = ((const uint16_t *)from)[i];
-        break;
-    case PITH_F64:
-        for (size_t i = 0; i < count; i++)
-            to[i] = (float)((const double *)from)[i];
-        break;
+    bool acceptable = true;
+    pith_scale_row(reader->scales, &reader->data, stored_row, values);
+    for (size_t j = 0; j < reader->data.features; j++) {
+        if (!accepts(reader, values[j]))
+            acceptable = false;
+        else if (reader->hides_outliers && pith_is_outlier(reader->scales, j, values[j]))
+            values[j] = reader->allow_nan ? NAN : 0;
     }
+    return acceptable;
 }
 
-void pith_data_row(const pith_data *data, size_t row, float *values)
+/* The row as floats in the model's units, which may be `values`. */
+static const float *fetch_floats(const pith_reader *reader, const void *row, float *values)
 {
-    to_floats(row_address(data, pith_stored_row(data, row)), data->type, values, data->features);
+    const pith_data *data = &reader->data;
+    const bool has_codes = data->schema && data->schema->missing_number_count;
+    if (data->type == PITH_F32 && reader->to_model_units == 1 && !has_codes)
+        return row;
+    pith_to_floats(row, data->type, values, data->features);
+    for (size_t j = 0; reader->to_model_units != 1 && j < data->features; j++)
+        values[j] *= reader->to_model_units;
+    for (size_t j = 0; has_codes && j < data->features; j++)
+        if (pith_is_missing_code(data, pith_value_at(row, data->type, j)))
+            values[j] = NAN;
+    return values;
 }
 
-double pith_data_full_scale(const pith_data *data)
+static bool clip(const pith_reader *reader, float *values)
 {
-    float chunk[256] = {0};
-    for (size_t row = 0; row < data->rows; row++) {
-        const char *values = row_address(data, pith_stored_row(data, row));
-        for (size_t first = 0; first < data->features; first += COUNT_OF(chunk)) {
-            size_t count = min_size(COUNT_OF(chunk), data->features - first);
-            to_floats(values + first * value_bytes(data->type), data->type, chunk, count);
-            int above_one = 0;
-            for (size_t i = 0; i < count; i++)
-                above_one |= chunk[i] > 1;
-            if (above_one)
-                return pith_type_maximum(data->type);
-        }
+    bool acceptable = true;
+    for (size_t j = 0; j < reader->data.features; j++) {
+        if (isfinite(values[j]))
+            values[j] = values[j] < 0 ? 0 : values[j] > 1 ? 1 : values[j];
+        acceptable &= accepts(reader, values[j]);
     }
-    return 1;
+    return acceptable;
 }
 
 bool pith_read_row(const pith_reader *reader, size_t stored_row, float *values)
 {
     const pith_data *data = &reader->data;
-    const void *raw = row_address(data, stored_row);
+    const void *row = pith_row_address(data, stored_row);
     if (reader->plain_bytes) {
-        reader->kernels->from_bytes(raw, reader->scaler.common_factor, values, data->features);
+        reader->kernels->from_bytes(row, reader->scaler.common_factor, values, data->features);
         return true;
     }
-    if (data->type != PITH_F32) {
-        to_floats(raw, data->type, values, data->features);
-        raw = values;
-    }
-    return reader->kernels->normalise(&reader->scaler, raw, reader->low, reader->high,
-                                      reader->allow_nan, values, data->features);
+    if (reader->scales->robust)
+        return read_standardised(reader, stored_row, values);
+    return reader->kernels->normalise(&reader->scaler, fetch_floats(reader, row, values),
+                                      reader->low, reader->high, reader->allow_nan, values,
+                                      data->features) ||
+           (reader->clips && clip(reader, values));
+}
+
+void pith_unscale_row(const pith_reader *reader, const float *values, float *out, size_t features)
+{
+    reader->kernels->denormalise(&reader->scaler, values, out, features);
+    for (size_t j = 0; reader->to_model_units != 1 && j < features; j++)
+        out[j] /= reader->to_model_units;
+    for (size_t j = 0; reader->scales->robust && j < features; j++)
+        if (pith_is_constant(reader->scales, j))
+            out[j] = reader->scales->offset[j];
 }
 
 void pith_prefetch_row(const pith_data *data, size_t stored_row)
 {
     /* Past a page, the processor has seen the pattern. */
-    const char *raw = row_address(data, stored_row);
-    size_t bytes = min_size(data->features * value_bytes(data->type), 4096);
+    const char *raw = pith_row_address(data, stored_row);
+    size_t bytes = min_size(data->features * pith_type_bytes(data->type), 4096);
     for (size_t at = 0; at < bytes; at += 64)
         __builtin_prefetch(raw + at);
     __builtin_prefetch(raw + bytes - 1);
@@ -95,17 +90,19 @@ void pith_prefetch_row(const pith_data *data, size_t stored_row)
 static pith_status describe_fault(const pith_reader *reader, size_t row, const float *values,
                                   pith_error *error)
 {
-    size_t column = 0;
-    while (isnan(values[column]) ? reader->allow_nan
-                                 : values[column] >= reader->low && values[column] <= reader->high)
-        column++;
-    float value = values[column];
-    const char *cause = isnan(value)   ? "this model does not allow missing values"
-                        : isinf(value) ? "values must be finite 32-bit floats"
-                                       : "likelihood bernoulli needs values from 0 to 1 after "
-                                         "scaling; rescale them, or choose gaussian, mse or l1";
-    return PITH_FAIL(error, PITH_BAD_DATA, "row %zu, column %zu (counted from 1) is %g: %s",
-                     row + 1, column + 1, (double)value, cause);
+    const pith_data *data = &reader->data;
+    size_t feature = 0;
+    while (accepts(reader, values[feature]))
+        feature++;
+    const double value = pith_value_at(pith_row_address(data, row), data->type, feature);
+    const char *cause = isnan(values[feature])   ? "this model does not allow missing values"
+                        : isinf(value)           ? "values must be finite"
+                        : isinf(values[feature]) ? "after scaling, it is too large for a float"
+                                                 : "likelihood bernoulli needs values from 0 to 1 "
+                                                   "after scaling; rescale them, or choose "
+                                                   "gaussian, mse or l1";
+    return PITH_FAIL(error, PITH_BAD_DATA, "%s is %g: %s", pith_name_cell(data, row, feature).text,
+                     value, cause);
 }
 
 pith_status pith_check_values(const pith_reader *reader, float *scratch, pith_error *error)

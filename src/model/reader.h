@@ -1,29 +1,28 @@
-/* Turns rows of the caller's data into what a model sees. */
+/* Turns rows of the caller's data into what a model sees, and its outputs back. */
 #ifndef PITH_MODEL_READER_H
 #define PITH_MODEL_READER_H
 
 #include "kernels/table.h"
-#include "pith/pith.h"
+#include "schema/scales.h"
 
 typedef struct pith_reader {
     const pith_kernels *kernels;
+    const pith_scales *scales;
     pith_data data;
     pith_scaler scaler;
-    float low, high; /* what the model accepts, after scaling */
+    float to_model_units; /* a factor before the scaler, for pixels on another full scale */
+    float low, high;      /* what the model accepts, after scaling */
+    bool clips;           /* finite values past those are brought back to them, not refused */
     bool allow_nan;
-    bool plain_bytes; /* bytes with a common factor, under which any of them passes */
+    bool hides_outliers; /* the rows are learned from, so a gross outlier counts as missing */
+    bool plain_bytes;    /* bytes with a common factor, under which any of them passes */
 } pith_reader;
-
-static inline size_t pith_stored_row(const pith_data *data, size_t row)
-{
-    return data->select ? data->select[row] : row;
-}
-
-/* The largest value of an integer type; 0 for floats. */
-double pith_type_maximum(pith_type type);
 
 /* Writes values[features], scaled. False if the model cannot take one of them. */
 bool pith_read_row(const pith_reader *reader, size_t stored_row, float *values);
+
+/* From the model's values[features] to out[features], in the units of the reader's data. */
+void pith_unscale_row(const pith_reader *reader, const float *values, float *out, size_t features);
 
 void pith_prefetch_row(const pith_data *data, size_t stored_row);
 

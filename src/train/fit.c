@@ -4,10 +4,12 @@
 #include "os/clock.h"
 #include "train/train.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 typedef struct fitting {
     pith_model *model;
+    pith_reader train_reader, test_reader;
     pith_selection train, validation, test; /* the last two may have no rows */
     pith_progress_fn progress;
     void *user;
@@ -87,8 +89,9 @@ static pith_status report(const fitting *f, pith_progress progress, pith_error *
     return PITH_OK;
 }
 
-static pith_status notify(const fitting *f, const char *notice, pith_error *error)
+static pith_status notify(void *context, const char *notice, pith_error *error)
 {
+    const fitting *f = context;
     return report(f, (pith_progress){PITH_EVENT_NOTICE, epoch_so_far(f), .notice = notice}, error);
 }
 
@@ -152,11 +155,10 @@ static uint32_t fingerprint(const pith_data *data, float *scratch)
 }
 
 /* Brings the state in line with this call's data and length, and says what is unusual. */
-static pith_status take_over(fitting *f, pith_error *error)
+static pith_status take_over(fitting *f, uint32_t data, pith_error *error)
 {
     const pith_config *c = &f->model->config;
     pith_state *state = &f->model->state;
-    uint32_t data = fingerprint(&f->train.reader->data, f->model->graph.target.values);
     bool other_data = state->fingerprint && state->fingerprint != data;
     bool replanned = state->planned_epochs && state->planned_epochs != c->epochs;
     state->fingerprint = data;
@@ -182,30 +184,51 @@ static pith_status take_over(fitting *f, pith_error *error)
     return PITH_OK;
 }
 
-pith_status pith_fit(pith_model *model, const pith_data *train, const pith_data *test,
-                     pith_progress_fn progress, void *user, pith_error *error)
+static pith_status fit_split(fitting *f, const pith_row_split *split, const pith_data *test,
+                             uint32_t data_fingerprint, pith_error *error)
 {
-    fitting f = {.model = model, .progress = progress, .user = user};
-    f.validation = pith_held_out(&model->config, train->rows);
-    if (model->config.patience && !f.validation.rows.count && !(test && test->rows))
+    pith_model *model = f->model;
+    if (model->config.patience && !split->held_out && !(test && test->rows))
         return PITH_FAIL(
             error, PITH_INVALID,
             "patience needs held-out rows to watch: set validation, or give test data");
-    pith_reader train_reader, test_reader;
-    PITH_TRY(pith_open_training_data(model, train, &train_reader, error));
-    f.validation.reader = &train_reader;
-    f.train = f.validation;
-    f.train.rows = (span){0, f.validation.rows.first};
+    PITH_TRY(pith_open_training_data(model, &split->data, &f->train_reader, error));
+    f->train = (pith_selection){&f->train_reader, split->order, {0, split->training}};
+    f->validation = f->train;
+    f->validation.rows = (span){split->training, split->held_out};
     if (test) {
         pith_error cause;
-        pith_status status = pith_open_checked_data(model, test, &test_reader, &cause);
+        pith_status status = pith_open_checked_data(model, test, &f->test_reader, &cause);
         if (status != PITH_OK)
             return PITH_FAIL(error, status, "test data: %.480s", cause.message);
-        f.test = pith_all_rows(&test_reader);
+        f->test = pith_all_rows(&f->test_reader);
     }
-    PITH_TRY(take_over(&f, error));
+    const bool seen_before = model->state.fingerprint == data_fingerprint;
+    PITH_TRY(take_over(f, data_fingerprint, error));
+    if (!seen_before)
+        PITH_TRY(pith_report_screening(model, &f->train_reader, split, notify, f, error));
     pith_use_best(model, false);
-    pith_status status = run_epochs(&f, error);
+    pith_status status = run_epochs(f, error);
     pith_use_best(model, true);
+    return status;
+}
+
+pith_status pith_fit(pith_model *model, const pith_data *train, const pith_data *test,
+                     pith_progress_fn progress, void *user, pith_error *error)
+{
+    const pith_state *state = &model->state;
+    pith_reader given;
+    PITH_TRY(pith_open_data(model, train, &given, error));
+    const uint32_t data = fingerprint(train, model->graph.target.values);
+    if (state->fingerprint && state->fingerprint != data && state->epochs >= model->config.epochs)
+        return PITH_FAIL(error, PITH_INVALID,
+                         "the model has finished its %" PRIu32 " epochs on other data, so it would "
+                         "learn nothing from this; raise epochs to go on training",
+                         state->epochs);
+    pith_row_split split;
+    PITH_TRY(pith_split_rows(&model->config, &given.data, &split, error));
+    fitting f = {.model = model, .progress = progress, .user = user};
+    pith_status status = fit_split(&f, &split, test, data, error);
+    pith_split_free(&split);
     return status;
 }

@@ -1,66 +1,82 @@
-/* The rows that training leaves out, for validation and for the anomaly threshold. */
+/* The rows that training leaves out, and the anomaly threshold that rests on them. */
 #include "base/error.h"
 #include "train/train.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* Scoring a row costs as much as training on several, so a threshold takes only as many rows as put
- * this many above it. Its rate is then within about 10% of the one asked for; for images, whose
- * rows cost far more, 30%. */
-enum { TABLE_ROWS_ABOVE = 100, IMAGES_ABOVE = 10 };
-
-pith_selection pith_held_out(const pith_config *config, size_t rows)
-{
-    pith_selection s = {.rows = {rows, 0}};
-    if (config->validation > 0 && rows > 1) {
-        size_t count = (size_t)llround(config->validation * (double)rows);
-        count = min_size(max_size(count, 1), rows - 1);
-        s.rows = (span){rows - count, count};
-        if (config->window == 1)
-            s.order = pith_new_permutation(rows, (pith_noise){config->seed, 0, PITH_STREAM_SPLIT});
-    }
-    return s;
-}
-
 size_t pith_validation_rows(const pith_model *model, size_t rows, size_t *indices)
 {
-    pith_selection s = pith_held_out(&model->config, rows);
-    for (size_t i = 0; indices && i < s.rows.count; i++)
-        indices[i] = pith_permute(&s.order, s.rows.first + i);
-    return s.rows.count;
+    const pith_row_split split = pith_split_positions(&model->config, rows);
+    for (size_t i = 0; indices && i < split.held_out; i++)
+        indices[i] = pith_permute(&split.order, split.training + i);
+    return split.held_out;
+}
+
+/* Sets *source, and lists its stored rows in rows[*count]. */
+static pith_status list_candidates(const pith_config *config, const pith_row_split *split,
+                                   const pith_data *test, pith_calibration_source *source,
+                                   size_t *rows, size_t *count, pith_error *error)
+{
+    *source = PITH_FROM_VALIDATION;
+    for (*count = 0; *count < split->held_out; ++*count)
+        rows[*count] =
+            pith_stored_row(&split->data, pith_permute(&split->order, split->training + *count));
+    if (*count == 0 && test) {
+        *source = PITH_FROM_TEST;
+        PITH_TRY(pith_list_normal_rows(config, test, &split->data, rows, count, error));
+    }
+    if (*count > 0)
+        return PITH_OK;
+    *source = PITH_FROM_TRAINING;
+    return pith_list_normal_rows(config, &split->data, NULL, rows, count, error);
+}
+
+/* Keeps as many of rows[count] as the rate needs, evenly spaced, and returns their number. */
+static size_t thin_out(const pith_config *config, double false_alarms, size_t *rows, size_t count)
+{
+    double usual = config->shape.width ? PITH_THRESHOLD_IMAGES : PITH_THRESHOLD_TABLE_ROWS;
+    double enough = ceil(usual * (false_alarms > 0 ? fmax(0.01 / false_alarms, 1) : 1));
+    size_t kept = (size_t)fmin((double)count, enough);
+    for (size_t i = 0; i < kept; i++)
+        rows[i] = rows[(uint64_t)i * count / kept];
+    return kept;
+}
+
+/* `rows` has room for those of the split, and for those of `test`. */
+static pith_status calibrate_split(pith_model *model, const pith_row_split *split,
+                                   const pith_data *test, size_t *rows, double false_alarms,
+                                   pith_error *error)
+{
+    pith_calibration_source source;
+    size_t count;
+    PITH_TRY(list_candidates(&model->config, split, test, &source, rows, &count, error));
+    pith_data chosen = test && source == PITH_FROM_TEST ? *test : split->data;
+    chosen.select = rows;
+    chosen.rows = thin_out(&model->config, false_alarms, rows, count);
+    /* In the middle of a run, too, the threshold is for the weights that a saved file would use. */
+    const bool best_was_in_use = model->best_in_use;
+    pith_use_best(model, true);
+    pith_status status = pith_calibrate_on(model, &chosen, source, false_alarms, error);
+    pith_use_best(model, best_was_in_use);
+    return status;
 }
 
 pith_status pith_calibrate_fitted(pith_model *model, const pith_data *train, const pith_data *test,
                                   double false_alarms, pith_error *error)
 {
-    pith_selection chosen = pith_held_out(&model->config, train->rows);
-    pith_calibration_source source = chosen.rows.count    ? PITH_FROM_VALIDATION
-                                     : test && test->rows ? PITH_FROM_TEST
-                                                          : PITH_FROM_TRAINING;
-    pith_data data = source == PITH_FROM_TEST ? *test : *train;
-    if (source != PITH_FROM_VALIDATION)
-        chosen.rows = (span){0, data.rows};
-
-    double above = model->config.shape.width ? IMAGES_ABOVE : TABLE_ROWS_ABOVE;
-    double enough = ceil(above / (false_alarms > 0 ? fmin(false_alarms, 0.01) : 1));
-    size_t kept = (size_t)fmin((double)chosen.rows.count, enough);
-    size_t *select = calloc(max_size(kept, 1), sizeof *select);
-    if (!select)
-        return PITH_FAIL(error, PITH_NO_MEMORY, "no memory to choose %zu rows", kept);
-    for (size_t i = 0; i < kept; i++) {
-        size_t position = chosen.rows.first + (size_t)((uint64_t)i * chosen.rows.count / kept);
-        select[i] = pith_stored_row(&data, pith_permute(&chosen.order, position));
-    }
-    data.select = select;
-    data.rows = kept;
-    /* In the middle of a run, too, the threshold is for the weights that a saved file would use. */
-    const bool best_was_in_use = model->best_in_use;
-    pith_use_best(model, true);
-    pith_status status = pith_calibrate(model, &data, false_alarms, error);
-    pith_use_best(model, best_was_in_use);
-    if (status == PITH_OK)
-        model->state.calibration.source = source;
-    free(select);
+    pith_reader train_reader, test_reader;
+    PITH_TRY(pith_open_data(model, train, &train_reader, error));
+    if (test)
+        PITH_TRY(pith_open_data(model, test, &test_reader, error));
+    pith_row_split split;
+    PITH_TRY(pith_split_rows(&model->config, &train_reader.data, &split, error));
+    size_t *rows = calloc(max_size(train->rows, test ? test->rows : 0) + 1, sizeof *rows);
+    pith_status status =
+        rows ? calibrate_split(model, &split, test ? &test_reader.data : NULL, rows, false_alarms,
+                               error)
+             : PITH_FAIL(error, PITH_NO_MEMORY, "no memory to choose among %zu rows", train->rows);
+    free(rows);
+    pith_split_free(&split);
     return status;
 }

@@ -3,6 +3,8 @@
 #define PITH_TRAIN_TRAIN_H
 
 #include "infer/batches.h"
+#include "infer/score.h"
+#include "schema/split.h"
 
 typedef struct pith_step {
     const pith_reader *reader;
@@ -25,8 +27,25 @@ pith_status pith_diverged(const pith_model *model, pith_error *error);
  * the backward pass reads. */
 pith_losses pith_weigh_objective(pith_pass *pass, double beta);
 
-/* The validation rows, with no reader. The positions before them in the same order train. */
-pith_selection pith_held_out(const pith_config *config, size_t rows);
+/* Like pith_open_checked_data, for training: refuses a model for inference and empty data, and
+ * adapts a new model. */
+pith_status pith_open_training_data(pith_model *model, const pith_data *data, pith_reader *reader,
+                                    pith_error *error);
+
+/* Each is [features], and lives in the model until it is next trained or calibrated. */
+typedef struct pith_outlier_counts {
+    const double *count;
+    const double *first_row; /* stored; where `count` is above 0 */
+} pith_outlier_counts;
+
+pith_outlier_counts pith_count_outliers(pith_model *model, const pith_reader *reader);
+
+/* Tells `say` what training makes of the data that a user would not expect: the cells and rows that
+ * it leaves out. Stops at the first failure of `say`. */
+typedef pith_status (*pith_say_fn)(void *context, const char *notice, pith_error *error);
+pith_status pith_report_screening(pith_model *model, const pith_reader *reader,
+                                  const pith_row_split *split, pith_say_fn say, void *context,
+                                  pith_error *error);
 
 /* Early stopping: takes note of a finished epoch's held-out loss. */
 void pith_watch_loss(pith_model *model, double loss);

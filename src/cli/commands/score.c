@@ -9,6 +9,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 enum {
     CHUNK_VALUES = 1 << 18,      /* features scored at a time, which bounds the memory */
@@ -23,6 +24,8 @@ typedef struct scorer {
     float *scores;           /* [chunk] */
     float *excess;           /* [chunk][features], or NULL if no feature is named */
     pith_contribution *best; /* [top] */
+    size_t *missing_runs;    /* [columns] */
+    bool *dead, *named_dead; /* [columns] */
     ranking ranks;
     bool has_header;
     uint64_t next_row, scored, flagged, bad_lines;
@@ -43,8 +46,13 @@ static pith_status start(cli_job *job, size_t ranked_rows, scorer *s)
     s->best = job_allocate(job, s->top, 1, sizeof *s->best);
     if (s->top)
         s->excess = job_allocate(job, s->chunk, config->features, sizeof *s->excess);
-    if (!s->select || !s->scores || !s->best || (s->top && !s->excess))
+    s->missing_runs = job_allocate(job, s->columns, 1, sizeof *s->missing_runs);
+    s->dead = job_allocate(job, s->columns, 2, sizeof *s->dead);
+    if (!s->select || !s->scores || !s->best || (s->top && !s->excess) || !s->missing_runs ||
+        !s->dead)
         return PITH_NO_MEMORY;
+    memset(s->missing_runs, 0, s->columns * sizeof *s->missing_runs);
+    s->named_dead = (bool *)memset(s->dead, 0, 2 * s->columns * sizeof *s->dead) + s->columns;
     return ranking_start(job, ranked_rows, &s->ranks);
 }
 
@@ -53,7 +61,7 @@ static void answer(scorer *s, const pith_dataset *set, size_t index, size_t plac
 {
     verdict v = {set, index, s->next_row++, s->scores[place], .top = s->best};
     if (isnan(v.score)) {
-        say("warning: line %" PRIu64 " has no values, so it has no score",
+        say("warning: line %" PRIu64 " has too few values for a score",
             pith_dataset_line(set, index));
     } else {
         v.judged = s->calibration.rows > 0;
@@ -70,8 +78,23 @@ static void answer(scorer *s, const pith_dataset *set, size_t index, size_t plac
     print_verdict(s->job, &v, s->top);
 }
 
+static pith_status name_dead_columns(scorer *s, const pith_dataset *set)
+{
+    PITH_TRY(
+        pith_find_dead_columns(s->job->model, &set->data, s->missing_runs, s->dead, s->job->error));
+    for (size_t j = 0; j < min_size(s->columns, set->columns.count); j++) {
+        if (s->dead[j] && !s->named_dead[j])
+            say("warning: column '%s' has stopped giving values, so a fault there goes unseen",
+                set->columns.text[j]);
+        /* In a stream, one that comes back may fail again. */
+        s->named_dead[j] = s->dead[j] = s->dead[j] && s->missing_runs[j] > 0;
+    }
+    return PITH_OK;
+}
+
 static pith_status score_rows(scorer *s, const pith_dataset *set)
 {
+    PITH_TRY(name_dead_columns(s, set));
     pith_data rows = set->data;
     rows.select = s->select;
     for (size_t first = 0; first < set->data.rows && !ferror(stdout); first += rows.rows) {

@@ -1,5 +1,5 @@
 /* A Feistel network over the next power of two, applied again until the result is in range. */
-#include "model/permutation.h"
+#include "kernels/permutation.h"
 
 #include "base/sizes.h"
 #include "kernels/philox.h"

@@ -1,6 +1,6 @@
 /* A seeded shuffle that needs no memory: any position is computed on its own. */
-#ifndef PITH_MODEL_PERMUTATION_H
-#define PITH_MODEL_PERMUTATION_H
+#ifndef PITH_KERNELS_PERMUTATION_H
+#define PITH_KERNELS_PERMUTATION_H
 
 #include "kernels/table.h"
 

@@ -1,6 +1,6 @@
 /* Defaults for tables, chosen for finding anomalies. docs/anomalies.md has what they reach. */
 #include "base/sizes.h"
-#include "pith/config.h"
+#include "schema/defaults.h"
 
 #include <math.h>
 
@@ -9,18 +9,11 @@ enum {
     MOST_EPOCHS = 400, /* a small table would be learned by heart */
     BATCH = 64,
     WIDTH = 96,
-    MOST_LATENT = 32,
-    THRESHOLD_ROWS = 100 /* a threshold for 1% false alarms takes about so many */
+    MOST_LATENT = 32
 };
 
-static double clamp(double value, double least, double most)
+void pith_table_defaults(pith_config *config, pith_row_counts training)
 {
-    return fmin(fmax(value, least), most);
-}
-
-void pith_config_init_table(pith_config *config, uint32_t features, size_t rows)
-{
-    pith_config_init(config, features);
     config->scaling = PITH_SCALE_STANDARD;
     config->missing = true;
     config->likelihood = PITH_GAUSSIAN;
@@ -29,19 +22,27 @@ void pith_config_init_table(pith_config *config, uint32_t features, size_t rows)
     /* Bounded units cannot follow a strange row out of the region that training covered. */
     config->activation = PITH_TANH;
     config->hidden = (pith_layers){3, {WIDTH, WIDTH, WIDTH}};
-    config->latent = (uint32_t)max_size(min_size(features, MOST_LATENT), 1);
+    config->latent = (uint32_t)max_size(min_size(config->features, MOST_LATENT), 1);
     config->beta = 0.3;
     /* A masked cell looks like a missing one, so the model learns to fill those in. */
     config->denoise = 0.03;
 
     /* Adam moves every weight by about lr, so many inputs would saturate the first layer. The rate
      * is rounded, to be easy to read and to type. */
-    config->lr = round(1e4 * clamp(0.4 / fmax(features, 1), 3e-4, 1e-2)) / 1e4;
+    config->lr = round(1e4 * fmin(fmax(0.4 / fmax(config->features, 1), 3e-4), 1e-2)) / 1e4;
     config->lr_schedule = PITH_COSINE;
     config->batch_size = BATCH;
 
-    size_t percent = (size_t)clamp(ceil(100.0 * THRESHOLD_ROWS / fmax((double)rows, 1)), 10, 20);
-    config->validation = (double)percent / 100;
-    double steps_each = fmax(ceil((double)rows * (1 - config->validation) / BATCH), 1);
-    config->epochs = (uint32_t)fmin(ceil(STEPS / steps_each), MOST_EPOCHS);
+    /* Copies add no steps: the length follows from the rows that differ. */
+    size_t steps = min_size(STEPS, MOST_EPOCHS * min_size(div_up(training.distinct, BATCH), STEPS));
+    config->epochs =
+        (uint32_t)max_size(div_up(steps, div_up(max_size(training.rows, 1), BATCH)), 1);
+}
+
+void pith_config_init_table(pith_config *config, uint32_t features, size_t rows)
+{
+    pith_config_init(config, features);
+    config->validation = pith_held_out_share(rows);
+    size_t training = (size_t)ceil((double)rows * (1 - config->validation));
+    pith_table_defaults(config, (pith_row_counts){training, training});
 }

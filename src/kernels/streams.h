@@ -1,0 +1,15 @@
+/* Each use of randomness has its own stream: the `purpose` of a pith_noise. */
+#ifndef PITH_KERNELS_STREAMS_H
+#define PITH_KERNELS_STREAMS_H
+
+enum {
+    PITH_STREAM_WEIGHTS,
+    PITH_STREAM_SHUFFLE,
+    PITH_STREAM_SPLIT,
+    PITH_STREAM_LATENT,
+    PITH_STREAM_BINARIZE,
+    PITH_STREAM_DENOISE,
+    PITH_STREAM_SAMPLE
+};
+
+#endif

@@ -1,0 +1,21 @@
+/* The defaults for each kind of data. Each starts from the reference job. */
+#ifndef PITH_SCHEMA_DEFAULTS_H
+#define PITH_SCHEMA_DEFAULTS_H
+
+#include "pith/pith.h"
+
+/* The rows that will train. */
+typedef struct pith_row_counts {
+    size_t rows, distinct;
+} pith_row_counts;
+
+/* The share of `distinct` rows to hold out for a threshold. It gives about 100 of them, the fewest
+ * for 1% false alarms, within 10 to 20%. */
+double pith_held_out_share(size_t distinct);
+
+/* Both take `config` with its features, shape, window and validation set. */
+void pith_table_defaults(pith_config *config, pith_row_counts training);
+pith_status pith_image_defaults(pith_config *config, const pith_data *images,
+                                pith_row_counts training, pith_error *error);
+
+#endif

@@ -1,0 +1,57 @@
+/* How a model maps the data's units to its own, which it learns from its first training rows. */
+#ifndef PITH_SCHEMA_SCALES_H
+#define PITH_SCHEMA_SCALES_H
+
+#include "schema/data.h"
+#include "schema/pixels.h"
+
+/* Every array is [features]. The model sees (value - offset) * factor. */
+typedef struct pith_scales {
+    float *offset, *factor;
+    pith_pixel_range pixels; /* under PITH_SCALE_IMAGE */
+
+    /* Whether pith_standardise has set the arrays below, which only PITH_SCALE_STANDARD has. */
+    bool robust;
+    float *offset_remainder; /* offset + this is the offset in double precision */
+    float *low, *high;       /* scaled values past these are outliers; both 0 for a constant */
+    float *missing_code;     /* a value that stood for "no reading" in training; 0 for none */
+    float *presence;         /* the share of training rows that had a value */
+} pith_scales;
+
+/* The arrays above, for making room for them and for saving them. */
+typedef struct pith_scale_array {
+    const char *name;
+    float **values;
+} pith_scale_array;
+
+static inline size_t pith_scale_array_count(bool robust) { return robust ? 7 : 2; }
+pith_scale_array pith_scale_array_at(pith_scales *scales, size_t index);
+
+static inline bool pith_is_constant(const pith_scales *scales, size_t feature)
+{
+    return scales->robust && scales->low[feature] == scales->high[feature];
+}
+
+static inline bool pith_is_outlier(const pith_scales *scales, size_t feature, float scaled)
+{
+    return scaled < scales->low[feature] || scaled > scales->high[feature];
+}
+
+/* To the scales of a new model, which change nothing. */
+void pith_reset_scales(pith_scales *scales, size_t features);
+
+/* Gives one feature mean 0 and variance 1, over its finite values that are not gross outliers.
+ * With `may_be_missing`, a frequent code for "no reading" becomes a missing cell. False if the
+ * values are too large for a float. */
+bool pith_standardise(pith_scales *scales, const pith_data *data, size_t feature,
+                      bool may_be_missing);
+
+/* Lets one feature's fences, or its constant, give way to later training data that has moved. */
+void pith_follow_data(pith_scales *scales, const pith_data *data, size_t feature);
+
+/* Writes values[features] from a stored row, with robust scales. Missing cells become NaN and
+ * infinities stay; every other result is finite. */
+void pith_scale_row(const pith_scales *scales, const pith_data *data, size_t stored_row,
+                    float *values);
+
+#endif

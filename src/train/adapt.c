@@ -1,0 +1,185 @@
+/* Fits a model to the scale of its training data. */
+#include "base/error.h"
+#include "schema/outliers.h"
+#include "train/train.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Of each feature's values as the model sees them, without those that are missing. */
+typedef struct moments {
+    double *count, *mean, *variance;
+} moments;
+
+static moments measure(pith_model *model, const pith_reader *reader)
+{
+    const size_t features = reader->data.features;
+    moments m = {model->per_feature, model->per_feature + features,
+                 model->per_feature + 2 * features};
+    float *values = model->graph.target.values;
+    memset(model->per_feature, 0, 3 * features * sizeof(double));
+    for (size_t row = 0; row < reader->data.rows; row++) {
+        pith_read_row(reader, pith_stored_row(&reader->data, row), values);
+        for (size_t j = 0; j < features; j++) { /* Welford's update */
+            if (isnan(values[j]))
+                continue;
+            double step = values[j] - m.mean[j];
+            m.mean[j] += step / ++m.count[j];
+            m.variance[j] += step * (values[j] - m.mean[j]);
+        }
+    }
+    for (size_t j = 0; j < features; j++)
+        m.variance[j] /= fmax(m.count[j], 1);
+    return m;
+}
+
+static void scale_pixels(pith_model *model, const pith_data *data)
+{
+    pith_scales *scales = &model->scales;
+    const pith_pixel_range range = scales->pixels = pith_find_pixel_range(data);
+    const double zero = (model->config.invert ? range.white : range.black) * range.full_scale;
+    const double one = (model->config.invert ? range.black : range.white) * range.full_scale;
+    for (size_t j = 0; j < data->features; j++) {
+        scales->offset[j] = (float)zero;
+        scales->factor[j] = (float)(1 / (one - zero));
+    }
+}
+
+static pith_status scale_columns(pith_model *model, const pith_data *data, pith_error *error)
+{
+    model->scales.robust = true;
+    for (size_t j = 0; j < data->features; j++)
+        if (!pith_standardise(&model->scales, data, j, model->config.missing))
+            return PITH_FAIL(error, PITH_BAD_DATA, "the values of %s are too large for a float",
+                             pith_name_column(data, j).text);
+    return PITH_OK;
+}
+
+/* Element i of `vector` serves features i, i + width, ...: one feature, a channel, or all. */
+static void start_from_data(const pith_model *model, const pith_matrix *vector, moments m,
+                            double (*start)(const pith_config *, double mean, double variance))
+{
+    const size_t features = model->config.features;
+    for (size_t i = 0; i < vector->width; i++) {
+        double mean = 0, variance = 0, count = 0;
+        for (size_t j = i; j < features; j += vector->width) {
+            mean += m.mean[j];
+            variance += m.variance[j];
+            count++;
+        }
+        vector->trained.weights[i] = (float)start(&model->config, mean / count, variance / count);
+    }
+}
+
+static double starting_bias(const pith_config *config, double mean, double variance)
+{
+    (void)variance;
+    double share = fmin(fmax(mean, 1e-3), 1 - 1e-3);
+    return config->likelihood == PITH_BERNOULLI ? log(share / (1 - share)) : mean;
+}
+
+static double starting_log_variance(const pith_config *config, double mean, double variance)
+{
+    (void)mean;
+    return log(fmax(variance, config->variance_floor));
+}
+
+static pith_status start_parameters(pith_model *model, const pith_reader *reader, pith_error *error)
+{
+    const pith_config *c = &model->config;
+    const pith_graph *g = &model->graph;
+    if (!c->mean_bias && !c->missing && !g->log_variance.width)
+        return PITH_OK;
+    const moments m = measure(model, reader);
+    size_t empty = 0;
+    while (empty < c->features && m.count[empty] == 0)
+        empty++;
+    if (empty == c->features)
+        return PITH_FAIL(error, PITH_BAD_DATA, "every value of the training data is missing");
+    if (c->mean_bias)
+        start_from_data(model, &g->output_bias, m, starting_bias);
+    start_from_data(model, &g->log_variance, m, starting_log_variance);
+    return PITH_OK;
+}
+
+static pith_status take_scales(pith_model *model, const pith_data *data, pith_reader *reader,
+                               pith_error *error)
+{
+    if (model->config.scaling == PITH_SCALE_IMAGE)
+        scale_pixels(model, data);
+    else if (model->config.scaling == PITH_SCALE_STANDARD)
+        PITH_TRY(scale_columns(model, data, error));
+    PITH_TRY(pith_open_checked_data(model, data, reader, error));
+    reader->hides_outliers = true;
+    return start_parameters(model, reader, error);
+}
+
+static pith_status adapt(pith_model *model, const pith_data *data, pith_reader *reader,
+                         pith_error *error)
+{
+    if (model->state.steps)
+        return PITH_FAIL(error, PITH_INVALID, "a trained model keeps the scaling that it has");
+    PITH_TRY(pith_open_data(model, data, reader, error));
+    const pith_data described = reader->data;
+    pith_status status = take_scales(model, &described, reader, error);
+    model->state.adapted = status == PITH_OK;
+    if (status != PITH_OK)
+        pith_reset_scales(&model->scales, data->features);
+    return status;
+}
+
+pith_outlier_counts pith_count_outliers(pith_model *model, const pith_reader *reader)
+{
+    const pith_data *data = &reader->data;
+    float *values = model->graph.target.values;
+    double *count = memset(model->per_feature, 0, data->features * sizeof *count);
+    double *first_row = count + data->features;
+    for (size_t row = 0; model->scales.robust && row < data->rows; row++) {
+        const size_t stored = pith_stored_row(data, row);
+        pith_scale_row(&model->scales, data, stored, values);
+        for (size_t j = 0; j < data->features; j++)
+            if (pith_is_outlier(&model->scales, j, values[j]))
+                first_row[j] = count[j]++ > 0 ? fmin(first_row[j], (double)stored) : (double)stored;
+    }
+    return (pith_outlier_counts){count, first_row};
+}
+
+/* Where many cells of later training data lie past a column's fences, the data has moved. */
+static void follow_data(pith_model *model, const pith_reader *reader)
+{
+    if (!model->scales.robust || reader->data.rows < PITH_FEWEST_SCREENED)
+        return;
+    const double *outliers = pith_count_outliers(model, reader).count;
+    for (size_t j = 0; j < reader->data.features; j++)
+        if (outliers[j] > 2 * ceil(PITH_OUTLIER_SHARE * (double)reader->data.rows))
+            pith_follow_data(&model->scales, &reader->data, j);
+}
+
+static pith_status check_trainable(const pith_model *model, const pith_data *data,
+                                   pith_error *error)
+{
+    if (model->options.inference_only)
+        return PITH_FAIL(error, PITH_INVALID, "a model with inference_only cannot be trained");
+    if (data->rows == 0)
+        return PITH_FAIL(error, PITH_BAD_DATA, "there are no rows to train on");
+    return PITH_OK;
+}
+
+pith_status pith_adapt(pith_model *model, const pith_data *data, pith_error *error)
+{
+    pith_reader reader;
+    PITH_TRY(check_trainable(model, data, error));
+    return adapt(model, data, &reader, error);
+}
+
+pith_status pith_open_training_data(pith_model *model, const pith_data *data, pith_reader *reader,
+                                    pith_error *error)
+{
+    PITH_TRY(check_trainable(model, data, error));
+    if (!model->state.adapted)
+        return adapt(model, data, reader, error);
+    PITH_TRY(pith_open_checked_data(model, data, reader, error));
+    reader->hides_outliers = true;
+    follow_data(model, reader);
+    return PITH_OK;
+}
