@@ -54,6 +54,19 @@ armv7_divides_within_an_ulp() {
     qemu-arm -cpu cortex-a7 arithmetic
 }
 
+# On a board, 32-bit Raspberry Pi OS compiles for ARMv6, which has no 64-bit atomics. Debian's
+# libraries are for ARMv7, so the result runs on that.
+it_links_for_armv6() {
+    sed "s/-march=armv7-a+fp/\"-march=armv6+fp -marm\"/; s|\${CMAKE_CURRENT_LIST_DIR}|$root/toolchains|" \
+        "$root/toolchains/pi32.cmake" >armv6.cmake
+    cmake -S "$root" -B armv6 -G Ninja --toolchain "$work/armv6.cmake" -DPITH_BUILD_TESTS=OFF
+    cmake --build armv6
+    arm-linux-gnueabihf-readelf -A "$(find armv6 -name team.c.o)" | grep 'Tag_CPU_arch: v6$'
+    armv6() { qemu-arm -cpu cortex-a7 -L pi32/deb-system armv6/pith "$@"; }
+    agree "$(train_briefly armv6 armv6.safetensors)" \
+        "$(train_briefly "$host" plain.safetensors)"
+}
+
 # refused ARGUMENTS: ARMv7's pith fails with a message, not with a signal.
 refused() {
     local status=0
@@ -78,4 +91,5 @@ no_size_overflows_on_32_bits() {
 }
 
 run_checks neon_is_chosen_where_the_cpu_has_it a_model_travels_and_keeps_the_hosts_losses \
-    every_objective_agrees_on_armv7 armv7_divides_within_an_ulp no_size_overflows_on_32_bits
+    every_objective_agrees_on_armv7 armv7_divides_within_an_ulp it_links_for_armv6 \
+    no_size_overflows_on_32_bits
