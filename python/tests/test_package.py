@@ -47,7 +47,7 @@ for name in sys.argv[1:]:
 
 
 def test_metadata():
-    distribution = importlib.metadata.distribution("pith")
+    distribution = importlib.metadata.distribution("pith-vae")
     assert distribution.version == pith.__version__
     assert [need for need in distribution.requires if "extra" not in need] == ["numpy>=1.24"]
     licences = {file.stem for file in distribution.files if file.parent.name == "licenses"}
