@@ -14,7 +14,8 @@ cmake_dependent_option(PITH_BUILD_IO "Build pith_io: data readers, writers and t
   PITH_FILES OFF)
 cmake_dependent_option(PITH_BUILD_CLI "Build the pith command" ${PROJECT_IS_TOP_LEVEL}
   PITH_BUILD_IO OFF)
-option(PITH_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(PITH_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL}
+  "PITH_FILES;PITH_THREADS" OFF)
 option(PITH_BUILD_BENCH "Build the benchmarks" OFF)
 option(PITH_BUILD_FUZZ "Build the libFuzzer targets; needs Clang" OFF)
 option(PITH_BUILD_PYTHON "Build the Python package's native part" OFF)

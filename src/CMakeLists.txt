@@ -13,13 +13,11 @@ target_sources(pith_objects PRIVATE
   model/scaling.c model/source.c
   infer/batches.c infer/evaluate.c infer/gaps.c infer/score.c infer/threshold.c infer/transform.c
   train/adapt.c train/screening.c train/early_stopping.c train/fit.c train/held_out.c train/history.c train/objective.c
-  train/step.c
-  file/contents.c file/load.c file/metadata.c file/notes.c file/safetensors.c file/save.c
-  file/state_dict.c)
+  train/step.c)
+add_subdirectory(file)
 
 pkg_check_modules(sleef REQUIRED IMPORTED_TARGET GLOBAL sleef)
-pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
-target_link_libraries(pith_objects PUBLIC PkgConfig::sleef PkgConfig::jansson m)
+target_link_libraries(pith_objects PUBLIC PkgConfig::sleef m)
 
 # The hot loops are unrolled by hand; -O3 would only make the library a third larger.
 target_compile_options(pith_objects PRIVATE $<$<CONFIG:Release>:-O2 -ftree-vectorize>)

@@ -21,3 +21,5 @@ const char *pith_get_note(const pith_model *model, const char *key)
 {
     return json_string_value(json_object_get(model->notes, key));
 }
+
+void pith_release_notes(pith_model *model) { json_decref(model->notes); }

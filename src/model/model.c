@@ -6,7 +6,6 @@
 #include "model/nodes.h"
 #include "os/memory.h"
 
-#include <jansson.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -207,7 +206,7 @@ void pith_destroy(pith_model *model)
     if (!model)
         return;
     pith_team_stop(&model->team);
-    json_decref(model->notes);
+    pith_release_notes(model);
     ASAN_UNPOISON_MEMORY_REGION(model->arena, model->arena_bytes - (PITH_ALIGNMENT - 1));
     pith_free_large(model->allocation);
 }

@@ -81,6 +81,8 @@ size_t pith_first_not_finite(const float *values, size_t count);
 
 void pith_draw_weights(pith_model *model);
 
+void pith_release_notes(pith_model *model);
+
 /* The weights in use are about to change: what was derived from them no longer holds. */
 void pith_forget_derived(pith_model *model);
 

@@ -74,15 +74,47 @@ fetch_content_builds_only_the_libraries_with_clang() {
     [[ ! -e fetch/build/_deps/pith-build/tests && ! -e fetch/build/_deps/pith-build/bench ]]
 }
 
+# build_core FOLDER [CMAKE OPTIONS]: also writes FOLDER/answers, by running optional_parts.c.
+build_core() {
+    cmake -S "$root" -B "$1" -DCMAKE_BUILD_TYPE=Debug -DPITH_WERROR=ON "${@:2}"
+    cmake --build "$1"
+    cc -I"$root/include" "$root/tests/packaging/optional_parts.c" -L"$1" -lpith -o "$1/parts"
+    LD_LIBRARY_PATH=$1 "$1/parts" | tee "$1/answers"
+    grep -x 'train: works' "$1/answers"
+}
+
 the_core_builds_alone() {
     mkdir only
     cp "$(pkg-config --variable=pcfiledir sleef)"/{sleef,jansson}.pc only
-    PKG_CONFIG_LIBDIR=$work/only cmake -S "$root" -B core -DCMAKE_BUILD_TYPE=Debug \
-        -DPITH_BUILD_IO=OFF -DPITH_BUILD_TESTS=OFF
-    cmake --build core
+    PKG_CONFIG_LIBDIR=$work/only build_core core -DPITH_BUILD_IO=OFF -DPITH_BUILD_TESTS=OFF
+    (($(grep -c ': works$' core/answers) == 6))
     cmake --install core --prefix core/installed
     [[ $(needed_by core/installed/lib/libpith.so |
         grep -vE '^(ld-|lib(sleef|jansson|m|c)\.so)') == "" ]]
+}
+
+# What the core may take from the C library when there is no system: memory, strings, mathematics.
+freestanding='(aligned_|c|m|re)alloc|free|qsort|bsearch|abort|__assert_fail|__stack_chk_fail'
+freestanding+='|mem\w+|str(n?(case)?cmp|n?len|r?chr|str|c?spn|to\w+)|v?snprintf'
+freestanding+='|__errno_location|__ctype_\w+|__cxa_finalize'
+
+the_minimal_core_trains_without_a_system() {
+    mkdir sleef_only
+    cp "$(pkg-config --variable=pcfiledir sleef)/sleef.pc" sleef_only
+    PKG_CONFIG_LIBDIR=$work/sleef_only build_core minimal -DPITH_OS=none -DPITH_JSON=OFF
+    (($(grep -c PITH_JSON=ON minimal/answers) == 5))
+    imports() { nm -D --format=just-symbols "$@" | sed 's/@.*//' | sort -u; }
+    imports --defined-only "$(cc -print-file-name=libm.so.6)" >mathematics
+    [[ $(imports --undefined-only minimal/libpith.so | grep -vxFf mathematics |
+        grep -vxE "$freestanding|Sleef_\w+|_ITM_\w+|__gmon_start__") == "" ]]
+    cc -I"$root/include" "$root/examples/static_arena.c" minimal/libpith.a -lsleef -lm -o arena
+    ./arena | grep -E '^loss [2-5]\.. nats'
+}
+
+a_core_without_files_or_threads_saves_to_memory() {
+    build_core memory -DPITH_FILES=OFF -DPITH_THREADS=OFF
+    (($(grep -c ': works$' memory/answers) == 4 && $(grep -c PITH_FILES=ON memory/answers) == 2))
+    [[ $(nm -Du memory/libpith.so | grep -E 'pthread_|open|mmap') == "" ]]
 }
 
 only_the_interface_is_exported() {
@@ -135,6 +167,8 @@ the_demo_runs_twice_from_any_folder() {
 run_checks the_deb_is_installable the_tarball_and_a_moved_prefix_run \
     find_package_links_the_shared_form find_package_links_the_static_form \
     pkg_config_links_both_forms fetch_content_builds_only_the_libraries_with_clang \
-    the_core_builds_alone only_the_interface_is_exported each_header_compiles_alone_as_c_and_cpp \
+    the_core_builds_alone the_minimal_core_trains_without_a_system \
+    a_core_without_files_or_threads_saves_to_memory \
+    only_the_interface_is_exported each_header_compiles_alone_as_c_and_cpp \
     the_stripped_core_is_under_400_kb the_reference_job_fits_in_128_mib it_runs_without_avx \
     the_demo_runs_twice_from_any_folder

@@ -1,0 +1,10 @@
+if(NOT PITH_JSON)
+  target_sources(pith_objects PRIVATE without_json.c)
+  return()
+endif()
+
+target_sources(pith_objects PRIVATE
+  contents.c load.c metadata.c notes.c safetensors.c save.c state_dict.c)
+
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
+target_link_libraries(pith_objects PUBLIC PkgConfig::jansson)
