@@ -86,6 +86,9 @@ typedef struct pith_config {
     uint64_t seed;
 
     bool invert; /* under PITH_SCALE_IMAGE the model sees 1 - x, so a bright background is 0 */
+    /* Under PITH_SCALE_IMAGE, the mean training image is subtracted, and all pixels are divided by
+     * one standard deviation. */
+    bool normalize;
 
     uint64_t reserved[23]; /* room for later settings */
 } pith_config;
@@ -134,7 +137,8 @@ PITH_API pith_status pith_config_get(const pith_config *config, const char *name
 
 /* Lays a user's choices over the defaults in `config`. Defaults that a choice rules out give way:
  * conv drops the hidden layers, model ae the weight of the KL term, and likelihood bernoulli the
- * standard scaling. */
+ * standard scaling. Binarize brings likelihood bernoulli, and that or a fixed scale ends normalize.
+ */
 PITH_API pith_status pith_config_choose(pith_config *config, const char *const *names,
                                         const char *const *texts, size_t count, pith_error *error);
 

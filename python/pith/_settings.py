@@ -23,6 +23,7 @@ class Parameters:
     classes: int | Sequence[Any] | None = None
     scaling: Literal["image", "standard", "none"] | None = None
     invert: bool | None = None
+    normalize: bool | None = None
     missing: bool | None = None
 
     model: Literal["vae", "ae"] | None = None

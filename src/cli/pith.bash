@@ -68,14 +68,15 @@ _pith() {
             --label-column --columns --ignore --decimal
             --size --limit --threads --isa
             --json --quiet --help --shape
-            --window --scaling --invert --no-invert --missing --no-missing
-            --model --conv --hidden --latent
-            --activation --likelihood --fixed-scale --variance-floor
-            --mean-bias --no-mean-bias --beta --kl-warmup --free-bits
-            --samples --iwae --no-iwae --contractive --sparsity
-            --denoise --denoise-kind --epochs --batch-size
-            --lr --lr-schedule --lr-warmup --weight-decay
-            --validation --patience --binarize --no-binarize --seed' ;;
+            --window --scaling --invert --no-invert --normalize --no-normalize
+            --missing --no-missing --model --conv --hidden
+            --latent --activation --likelihood --fixed-scale
+            --variance-floor --mean-bias --no-mean-bias --beta --kl-warmup
+            --free-bits --samples --iwae --no-iwae --contractive
+            --sparsity --denoise --denoise-kind --epochs
+            --batch-size --lr --lr-schedule --lr-warmup
+            --weight-decay --validation --patience --binarize --no-binarize
+            --seed' ;;
         eval) words='
             --samples --labels --label-column --columns
             --ignore --decimal --size --limit
@@ -131,14 +132,15 @@ _pith() {
             --label-column --columns --ignore --decimal
             --size --limit --threads --isa
             --json --quiet --help --shape
-            --window --scaling --invert --no-invert --missing --no-missing
-            --model --conv --hidden --latent
-            --activation --likelihood --fixed-scale --variance-floor
-            --mean-bias --no-mean-bias --beta --kl-warmup --free-bits
-            --samples --iwae --no-iwae --contractive --sparsity
-            --denoise --denoise-kind --epochs --batch-size
-            --lr --lr-schedule --lr-warmup --weight-decay
-            --validation --patience --binarize --no-binarize --seed' ;;
+            --window --scaling --invert --no-invert --normalize --no-normalize
+            --missing --no-missing --model --conv --hidden
+            --latent --activation --likelihood --fixed-scale
+            --variance-floor --mean-bias --no-mean-bias --beta --kl-warmup
+            --free-bits --samples --iwae --no-iwae --contractive
+            --sparsity --denoise --denoise-kind --epochs
+            --batch-size --lr --lr-schedule --lr-warmup
+            --weight-decay --validation --patience --binarize --no-binarize
+            --seed' ;;
         info) words='
             --limit --threads --isa --json
             --quiet --help --seed' ;;

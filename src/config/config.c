@@ -40,11 +40,16 @@ pith_status pith_config_choose(pith_config *config, const char *const *names,
         c.hidden = (pith_layers){0};
     if (c.model == PITH_AE && !pith_is_chosen("beta", names, count))
         c.beta = 1;
+    if (c.binarize && c.normalize && !pith_is_chosen("likelihood", names, count))
+        c.likelihood = PITH_BERNOULLI;
     if (c.likelihood == PITH_BERNOULLI && c.scaling == PITH_SCALE_STANDARD &&
         !pith_is_chosen("scaling", names, count))
         c.scaling = PITH_SCALE_NONE;
     if (c.scaling != PITH_SCALE_IMAGE && !pith_is_chosen("invert", names, count))
         c.invert = false;
+    if ((c.scaling != PITH_SCALE_IMAGE || c.likelihood == PITH_BERNOULLI || c.fixed_scale > 0) &&
+        !pith_is_chosen("normalize", names, count))
+        c.normalize = false;
     *config = c;
     return PITH_OK;
 }
@@ -117,6 +122,8 @@ static pith_status check_combinations(const pith_config *c, pith_error *error)
         {c->binarize && !bernoulli, "binarize makes black and white pixels, which need likelihood "
                                     "bernoulli"},
         {c->invert && c->scaling != PITH_SCALE_IMAGE, "invert is for scaling image"},
+        {c->normalize && (c->scaling != PITH_SCALE_IMAGE || bernoulli),
+         "normalize is for scaling image, with likelihood gaussian, mse or l1"},
         {c->conv.count && !c->shape.width, "conv needs images: give their shape"},
         {c->lr * c->weight_decay >= 1,
          "lr times weight-decay is 1 or more, which would erase the weights at every step"},

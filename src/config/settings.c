@@ -24,6 +24,8 @@ static const pith_field fields[] = {
           "divide by full intensity, standardise each column, or neither"),
     FIELD(invert, "invert", "data", FLAG, "", 0, 0,
           "swap black and white inside the model, for a bright background"),
+    FIELD(normalize, "normalize", "data", FLAG, "", 0, 0,
+          "subtract the mean image, and scale the rest to variance 1"),
     FIELD(missing, "missing", "data", FLAG, "", 0, 0, "leave empty and NaN cells out of the loss"),
 
     FIELD(model, "model", "model", CHOICE, "vae|ae", 0, 0,

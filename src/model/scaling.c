@@ -75,7 +75,7 @@ static void prepare_for_pixels(const pith_model *model, pith_reader *reader)
      * are another matter: they are in the wrong units. */
     reader->clips =
         reader->low == 0 && (full_scale != 1 || !whole_range || pith_type_maximum(data->type) > 0);
-    if (!whole_range || model->config.invert) {
+    if (!whole_range || model->config.invert || model->config.normalize) {
         reader->to_model_units = (float)(range.full_scale / full_scale);
         return;
     }

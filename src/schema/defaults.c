@@ -53,7 +53,8 @@ static double image_share(size_t distinct)
 
 /* `config` has what the data says of itself, and `asked` the user's choices over that. */
 static pith_status fill_in(pith_config *config, const pith_config *asked, bool images,
-                           const pith_data *train, const pith_data *test, pith_error *error)
+                           bool may_keep_best, const pith_data *train, const pith_data *test,
+                           pith_error *error)
 {
     pith_row_counts counts;
     bool tested = false;
@@ -67,7 +68,7 @@ static pith_status fill_in(pith_config *config, const pith_config *asked, bool i
     counts.distinct = (size_t)ceil((double)counts.distinct * (1 - config->validation));
     if (images) {
         config->missing = train->schema && train->schema->missing_values.count;
-        return pith_image_defaults(config, train, counts, error);
+        return pith_image_defaults(config, train, counts, may_keep_best, error);
     }
     pith_table_defaults(config, counts);
     return PITH_OK;
@@ -96,7 +97,9 @@ pith_status pith_config_for_data(pith_config *config, const pith_data *train, co
     PITH_TRY(pith_config_choose(&asked, names, texts, count, error));
     const bool images = asked.shape.width || (asked.scaling == PITH_SCALE_IMAGE &&
                                               pith_is_chosen("scaling", names, count));
-    PITH_TRY(fill_in(&defaults, &asked, images, train, test, error));
+    const bool may_keep_best =
+        !pith_is_chosen("epochs", names, count) && !pith_is_chosen("validation", names, count);
+    PITH_TRY(fill_in(&defaults, &asked, images, may_keep_best, train, test, error));
     PITH_TRY(pith_config_choose(&defaults, names, texts, count, error));
     if (schema && schema->shape.width)
         defaults.shape = schema->shape; /* which has the channels that a user may leave out */

@@ -15,7 +15,8 @@ double pith_held_out_share(size_t distinct);
 
 /* Both take `config` with its features, shape, window and validation set. */
 void pith_table_defaults(pith_config *config, pith_row_counts training);
+/* `may_keep_best` says that the user has left the epochs and the hold-out to the defaults. */
 pith_status pith_image_defaults(pith_config *config, const pith_data *images,
-                                pith_row_counts training, pith_error *error);
+                                pith_row_counts training, bool may_keep_best, pith_error *error);
 
 #endif

@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+#define LEAST_DEVIATION 1e-3 /* of the pixels' range, for images that are all the same */
+
 /* Of each feature's values as the model sees them, without those that are missing. */
 typedef struct moments {
     double *count, *mean, *variance;
@@ -33,6 +35,27 @@ static moments measure(pith_model *model, const pith_reader *reader)
     return m;
 }
 
+/* Moves each pixel's offset to its mean, and scales all by one deviation. Stray pixels count as
+ * black or white. */
+static void normalize_pixels(pith_model *model, const pith_data *data)
+{
+    pith_scales *scales = &model->scales;
+    pith_reader unit = pith_training_reader(model);
+    unit.data = *data;
+    unit.low = 0;
+    unit.high = 1;
+    unit.clips = true;
+    const moments m = measure(model, &unit);
+    double variance = 0;
+    for (size_t j = 0; j < data->features; j++)
+        variance += m.variance[j] / (double)data->features;
+    const double deviation = fmax(sqrt(variance), LEAST_DEVIATION);
+    for (size_t j = 0; j < data->features; j++) {
+        scales->offset[j] = (float)(scales->offset[j] + m.mean[j] / scales->factor[j]);
+        scales->factor[j] = (float)(scales->factor[j] / deviation);
+    }
+}
+
 static void scale_pixels(pith_model *model, const pith_data *data)
 {
     pith_scales *scales = &model->scales;
@@ -43,6 +66,8 @@ static void scale_pixels(pith_model *model, const pith_data *data)
         scales->offset[j] = (float)zero;
         scales->factor[j] = (float)(1 / (one - zero));
     }
+    if (model->config.normalize)
+        normalize_pixels(model, data);
 }
 
 static pith_status scale_columns(pith_model *model, const pith_data *data, pith_error *error)
@@ -107,7 +132,9 @@ static pith_status take_scales(pith_model *model, const pith_data *data, pith_re
 {
     if (model->config.scaling == PITH_SCALE_IMAGE)
         scale_pixels(model, data);
-    else if (model->config.scaling == PITH_SCALE_STANDARD)
+    else if (model->config.shape.width) /* only for drawing the outputs */
+        model->scales.pixels = pith_find_pixel_range(data);
+    if (model->config.scaling == PITH_SCALE_STANDARD)
         PITH_TRY(scale_columns(model, data, error));
     PITH_TRY(pith_open_checked_data(model, data, reader, error));
     reader->hides_outliers = true;
