@@ -142,7 +142,8 @@ typedef struct pith_output {
      * its labels, with a column "label". */
     const pith_dataset *source;
 
-    uint64_t reserved[8];
+    double zero_level; /* the value that a PNG shows as black */
+    uint64_t reserved[7];
 } pith_output;
 
 #define PITH_CODE_PREFIX "z"

@@ -234,6 +234,11 @@ PITH_API pith_status pith_decode(pith_model *model, const float *codes, const in
 PITH_API pith_status pith_reconstruct(pith_model *model, const pith_data *data, float *out,
                                       pith_error *error);
 
+/* The rows and their reconstructions, scaled as the model sees them, so that a large offset costs
+ * no digits. Both are [rows][features]; `rebuilt` may be NULL. A missing cell of `seen` is NaN. */
+PITH_API pith_status pith_reconstruct_scaled(pith_model *model, const pith_data *data, float *seen,
+                                             float *rebuilt, pith_error *error);
+
 /* Decodes draws from the prior. Without labels, a conditional model takes its classes in turn. */
 PITH_API pith_status pith_sample(pith_model *model, size_t rows, const int32_t *labels,
                                  uint64_t seed, float *out, pith_error *error);

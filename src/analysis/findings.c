@@ -16,7 +16,7 @@
 #define BLURRY_SHARPNESS 0.7
 enum {
     SETTLING_STEPS = 200, /* a fresh model's KL is low too */
-    LEAST_ROWS = 20       /* to judge a variance from */
+    LEAST_ROWS = 20       /* to estimate a variance from */
 };
 
 /* Appends to one of a finding's texts, with decimal points in every locale. */
@@ -42,19 +42,15 @@ static pith_finding *add(pith_diagnosis *diagnosis, pith_severity severity, cons
     return finding;
 }
 
-/* Such a model has no need to encode a column that is unrelated to the others. */
-static bool learns_column_noise(const pith_config *config)
+/* Such a model has no need to encode a feature that is unrelated to the others. */
+static bool learns_its_noise(const pith_config *config)
 {
-    return config->scaling == PITH_SCALE_STANDARD && config->likelihood != PITH_BERNOULLI &&
+    return config->likelihood != PITH_BERNOULLI &&
            config->fixed_scale == 0 && config->beta <= 1;
 }
 
-static void cure_collapse(const pith_config *config, pith_finding *f)
+static void advise_on_collapse(const pith_config *config, pith_finding *f)
 {
-    if (learns_column_noise(config))
-        SAY(f->remedy,
-            "If the columns are unrelated to each other, there is nothing to encode, and "
-            "scores still work. If they are related: ");
     if (config->beta > 1)
         SAY(f->remedy, "The KL term has weight %g. Lower it: `--beta 1` is the true bound. ",
             config->beta);
@@ -79,7 +75,7 @@ static void start_collapse(const pith_config *config, double kl, pith_finding *f
                         .title = "Posterior collapse: the decoder ignores the code",
                         .severity = PITH_SEVERITY_PROBLEM};
     SAY(f->evidence, "The KL is %.3f nats per row", fmax(kl, 0));
-    cure_collapse(config, f);
+    advise_on_collapse(config, f);
 }
 
 bool pith_check_collapse(const pith_model *model, const pith_epoch *epoch, pith_finding *finding)
@@ -90,7 +86,8 @@ bool pith_check_collapse(const pith_model *model, const pith_epoch *epoch, pith_
     /* The test figure is from the epoch's end; the other is a mean over all of it. */
     double kl = isnan(epoch->test_kl) ? epoch->kl : epoch->test_kl;
     bool settled = info.steps >= SETTLING_STEPS || epoch->epoch >= config->epochs;
-    if (config->model == PITH_AE || epoch->epoch < config->kl_warmup || !settled ||
+    /* Without the data, a low KL may only mean that there is nothing to encode. */
+    if (config->model == PITH_AE || learns_its_noise(config) || epoch->epoch < config->kl_warmup || !settled ||
         !(kl < COLLAPSED_KL))
         return false;
     start_collapse(config, kl, finding);
@@ -116,6 +113,24 @@ static uint32_t units_in_use(const pith_config *config, const pith_evaluation *e
     return used;
 }
 
+static bool code_is_empty(const pith_config *config, const pith_evaluation *evaluation, uint32_t used)
+{
+    return config->model == PITH_VAE &&
+           (evaluation->kl < COLLAPSED_KL || (evaluation->rows >= LEAST_ROWS && used == 0));
+}
+
+static void find_nothing_to_encode(const pith_evaluation *evaluation, pith_diagnosis *diagnosis)
+{
+    pith_finding *f = add(diagnosis, PITH_SEVERITY_NOTE, "unrelated_features",
+                          "There is next to nothing to encode");
+    SAY(f->evidence,
+        "The KL is %.3f nats per row, and no two features of these rows are plainly correlated, so "
+        "the model treats each as noise around its mean.",
+        fmax(evaluation->kl, 0));
+    SAY(f->remedy, "Anomaly scores still work. If the features are related in another way, "
+                   "`--free-bits 0.5` keeps the code in use.");
+}
+
 /* Returns whether the posterior has collapsed, fully or partly. */
 static bool find_collapse(const pith_config *config, const pith_evaluation *evaluation,
                           uint32_t used, pith_diagnosis *diagnosis)
@@ -123,23 +138,23 @@ static bool find_collapse(const pith_config *config, const pith_evaluation *eval
     if (config->model == PITH_AE)
         return false;
     bool enough = evaluation->rows >= LEAST_ROWS;
-    bool starved = 2 * used <= config->latent || evaluation->kl < FAINT_KL * config->latent;
-    if (evaluation->kl < COLLAPSED_KL || (enough && used == 0)) {
+    bool sparse_code = 2 * used <= config->latent || evaluation->kl < FAINT_KL * config->latent;
+    if (code_is_empty(config, evaluation, used)) {
         pith_finding *f = &diagnosis->findings[diagnosis->count++];
         start_collapse(config, evaluation->kl, f);
         SAY(f->evidence,
             " and %u of %u latent units are active, so every %s decodes to about the "
             "same output.",
             evaluation->active_units, config->latent, config->classes ? "row of a class" : "row");
-    } else if (enough && starved && diagnosis->explained < POOR_EXPLAINED &&
-               !learns_column_noise(config)) {
+    } else if (enough && sparse_code && diagnosis->explained < POOR_EXPLAINED &&
+               !learns_its_noise(config)) {
         pith_finding *f = add(diagnosis, PITH_SEVERITY_PROBLEM, "partial_collapse",
                               "Partial collapse: the codes carry too little");
         SAY(f->evidence,
             "The KL is only %.1f nats per row, in %u active units of %u, and "
             "reconstructions keep just %.0f%% of the data's variance.",
             evaluation->kl, evaluation->active_units, config->latent, 100 * diagnosis->explained);
-        cure_collapse(config, f);
+        advise_on_collapse(config, f);
     }
     return diagnosis->count > 0;
 }
@@ -150,17 +165,27 @@ static void find_overfitting(const pith_config *config, trend t, pith_diagnosis 
                           "Overfitting: the model is much worse on new rows");
     SAY(f->evidence, "The loss is %.1f on %s rows but %.1f on the training rows.", t.held_out_loss,
         t.verdict == TREND_DATA_GAP ? "these" : "held-out", t.train_loss);
-    if (t.verdict == TREND_TURNED_BACK)
+    if (t.verdict == TREND_OVERTRAINED)
         SAY(f->evidence, " The held-out loss was at its best, %.1f, in epoch %u of %u.",
             t.earlier_loss, t.earlier_epoch, t.epoch);
     if (t.verdict == TREND_DATA_GAP)
         SAY(f->evidence, " Rows of another kind than the training rows would show the same gap.");
     SAY(f->remedy, "More training rows help most. ");
-    if (!config->patience && t.verdict != TREND_WIDE_GAP)
+    if (!config->patience)
         SAY(f->remedy,
             "`--validation 0.1 --patience 10` stops in time and keeps the best weights. ");
     SAY(f->remedy, "A smaller `--hidden`, or `--weight-decay %g`, leaves less room to memorise.",
         fmax(0.1, 3 * config->weight_decay));
+}
+
+static void find_few_rows(trend t, pith_diagnosis *diagnosis)
+{
+    pith_finding *f = add(diagnosis, PITH_SEVERITY_NOTE, "few_rows", "More rows would give a better model");
+    SAY(f->evidence,
+        "The loss is %.1f on held-out rows and %.1f on the training rows, though stopping sooner "
+        "would not have helped.",
+        t.held_out_loss, t.train_loss);
+    SAY(f->remedy, "Train on more rows if you can. A smaller `--hidden` may narrow the gap too.");
 }
 
 static void find_unfinished(const pith_config *config, trend t, pith_diagnosis *diagnosis)
@@ -177,7 +202,7 @@ static void find_unfinished(const pith_config *config, trend t, pith_diagnosis *
         fmax(fmax(2.0 * t.epoch, 10), config->epochs));
 }
 
-static void judge_history(const pith_model *model, const pith_evaluation *evaluation,
+static void check_history(const pith_model *model, const pith_evaluation *evaluation,
                           bool collapsed, pith_diagnosis *diagnosis)
 {
     const pith_config *config = pith_get_config(model);
@@ -190,8 +215,10 @@ static void judge_history(const pith_model *model, const pith_evaluation *evalua
     /* A standardised feature costs about a nat. */
     double least_scale = config->likelihood == PITH_BERNOULLI ? 1 : config->features;
     trend t = pith_read_trend(history, count, evaluation->loss, least_scale);
-    if (t.verdict >= TREND_TURNED_BACK)
+    if (t.verdict >= TREND_OVERTRAINED)
         find_overfitting(config, t, diagnosis);
+    else if (t.verdict == TREND_WIDE_GAP)
+        find_few_rows(t, diagnosis);
     else if (t.verdict != TREND_SETTLED && !info.stopped_early && !collapsed)
         find_unfinished(config, t, diagnosis);
 }
@@ -266,8 +293,13 @@ pith_status pith_diagnose(pith_model *model, const pith_data *data,
     PITH_TRY(pith_measure_holes(model, data, evaluation, &chosen, diagnosis, error));
 
     uint32_t used = units_in_use(config, evaluation);
-    bool collapsed = find_collapse(config, evaluation, used, diagnosis);
-    judge_history(model, evaluation, collapsed, diagnosis);
+    bool correlated = true;
+    if (code_is_empty(config, evaluation, used) && learns_its_noise(config))
+        PITH_TRY(pith_find_correlation(model, data, &chosen, &correlated, error));
+    bool collapsed = !correlated || find_collapse(config, evaluation, used, diagnosis);
+    check_history(model, evaluation, collapsed, diagnosis);
+    if (!correlated)
+        find_nothing_to_encode(evaluation, diagnosis);
     if (collapsed)
         return PITH_OK; /* the rest would follow from it */
     if (evaluation->rows >= LEAST_ROWS && 4 * (config->latent - used) >= config->latent)

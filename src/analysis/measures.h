@@ -16,4 +16,9 @@ pith_status pith_measure_holes(pith_model *model, const pith_data *data,
                                const pith_analysis_options *options, pith_diagnosis *diagnosis,
                                pith_error *error);
 
+/* Whether two features are correlated by more than 0.5, beyond what chance gives. */
+pith_status pith_find_correlation(pith_model *model, const pith_data *data,
+                                  const pith_analysis_options *options, bool *correlated,
+                                  pith_error *error);
+
 #endif

@@ -5,8 +5,11 @@
 /* As shares of the loss. */
 #define FALL 0.015 /* over the last quarter of the run */
 #define RISE 0.02
+#define STEEP_RISE 0.1
 #define GAP 0.05
 #define WIDE_GAP 0.25
+
+#define LONG_AGO 0.6 /* as a share of the run */
 
 /* Validation rows come first: they are sure to be like the training rows. */
 static double held_out_loss(const pith_epoch *epoch)
@@ -37,9 +40,12 @@ trend pith_read_trend(const pith_epoch *history, size_t count, double data_loss,
                .held_out_loss = held_out ? held_out_loss(last) : data_loss};
     double scale = fmax(fabs(t.train_loss), least_scale), gap = t.held_out_loss - t.train_loss;
 
-    if (gap > GAP * scale && held_out_loss(last) - held_out_loss(best) > RISE * scale &&
-        last->loss < best->loss)
-        return looking_back(t, TREND_TURNED_BACK, best, held_out_loss(best));
+    /* A gap alone does no harm while the held-out loss is at its best. */
+    double rise = held_out_loss(last) - held_out_loss(best);
+    bool past_its_best = rise > RISE * scale || best->epoch <= LONG_AGO * last->epoch;
+    if (last->loss < best->loss && ((gap > WIDE_GAP * scale && past_its_best) ||
+                                    (gap > GAP * scale && rise > STEEP_RISE * scale)))
+        return looking_back(t, TREND_OVERTRAINED, best, held_out_loss(best));
     if (gap > WIDE_GAP * scale)
         t.verdict = held_out ? TREND_WIDE_GAP : TREND_DATA_GAP;
     else if (count == 1 && -gap > GAP * scale)

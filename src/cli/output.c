@@ -28,6 +28,7 @@ pith_output output_like_data(const cli_job *job, size_t rows)
                          .features = features,
                          .shape = image_shape(job, features),
                          .full_scale = info.full_scale,
+                         .zero_level = info.zero_level,
                          .names = job->stored->columns};
 }
 

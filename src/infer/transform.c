@@ -39,6 +39,7 @@ typedef struct decoding {
     const int32_t *labels;
     uint64_t seed;
     pith_reader units; /* of the output */
+    bool scaled;       /* the output stays in the model's units */
     float *out;
 } decoding;
 
@@ -72,8 +73,11 @@ static void write_means(void *context, pith_pass *pass, span rows, unsigned work
         float *values = pith_values_at(&pass->graph->output, row);
         if (pass->config->likelihood == PITH_BERNOULLI)
             pass->kernels->activate(PITH_SIGMOID, values, values, width);
-        pith_unscale_row(&d->units, values, d->out + ((size_t)pass->first_row + row) * width,
-                         width);
+        float *out = d->out + ((size_t)pass->first_row + row) * width;
+        if (d->scaled)
+            memcpy(out, values, width * sizeof *out);
+        else
+            pith_unscale_row(&d->units, values, out, width);
     }
 }
 
@@ -124,4 +128,23 @@ pith_status pith_reconstruct(pith_model *model, const pith_data *data, float *ou
     pith_selection all = pith_all_rows(&reader);
     decoding d = {.units = reader, .out = out};
     return pith_for_batches(model, &all, 1, decode_batch, &d, error);
+}
+
+pith_status pith_reconstruct_scaled(pith_model *model, const pith_data *data, float *seen,
+                                    float *rebuilt, pith_error *error)
+{
+    const size_t features = data->features;
+    pith_reader reader;
+    PITH_TRY(pith_open_data(model, data, &reader, error));
+    for (size_t row = 0; row < data->rows; row++)
+        if (!pith_read_row(&reader, pith_stored_row(data, row), seen + row * features))
+            return pith_check_values(&reader, seen, error);
+    if (!rebuilt)
+        return PITH_OK;
+    pith_selection all = pith_all_rows(&reader);
+    decoding d = {.scaled = true, .out = rebuilt};
+    PITH_TRY(pith_for_batches(model, &all, 1, decode_batch, &d, error));
+    for (size_t i = 0; model->scales.robust && i < data->rows * features; i++)
+        rebuilt[i] = pith_is_constant(&model->scales, i % features) ? 0 : rebuilt[i];
+    return PITH_OK;
 }

@@ -35,14 +35,15 @@ pith_status pith_check_grid(const pith_output *output, pith_error *error)
 static void draw(const pith_output *output, grid g, uint8_t *pixels)
 {
     size_t line = (size_t)output->shape.width * output->shape.channels;
-    float gain = (float)(UINT8_MAX / (output->full_scale > 0 ? output->full_scale : 1));
+    double white = output->full_scale > 0 ? output->full_scale : 1;
+    float black = (float)output->zero_level, gain = (float)(UINT8_MAX / (white - black));
     const float *value = output->values;
     for (size_t image = 0; image < output->rows; image++) {
         size_t top = image / g.across * output->shape.height;
         for (size_t y = top; y < top + output->shape.height; y++) {
             uint8_t *out = pixels + (y * g.across + image % g.across) * line;
             for (size_t x = 0; x < line; x++) {
-                float level = *value++ * gain + 0.5F;
+                float level = (*value++ - black) * gain + 0.5F;
                 out[x] = (uint8_t)(level >= UINT8_MAX ? UINT8_MAX : level > 0 ? level : 0);
             }
         }

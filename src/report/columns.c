@@ -21,7 +21,7 @@ static void show_errors(const report_page *page)
         pith_html_column(page, column);
         fprintf(out, "</span><i style=\"width:%.1f%%\"></i><small>&plusmn;%s</small>\n",
                 error > 0 ? 100 * error / largest : 0,
-                pith_html_number(error / factor[column]).text);
+                pith_html_number(error / fabsf(factor[column])).text);
     }
     fputs("</div>", out);
     pith_html_card_end(out, "The root mean square error, in each column's own units.%s%s",
@@ -37,7 +37,7 @@ typedef struct column_view {
     size_t count, stride;
 } column_view;
 
-/* All but the outer half percent of the values. `scratch` is [count]. */
+/* The range of all but the outer 2% of the values at each end, with a margin. `scratch` is [count]. */
 static chart_axis usual_range(column_view column, ranked *scratch)
 {
     size_t count = 0;
@@ -47,10 +47,10 @@ static chart_axis usual_range(column_view column, ranked *scratch)
     pith_page_rank(scratch, count);
     chart_axis axis = pith_axis_empty(TICKS_NONE);
     if (count) {
-        pith_axis_include(&axis, scratch[count / 200].value);
-        pith_axis_include(&axis, scratch[count - 1 - count / 200].value);
+        pith_axis_include(&axis, scratch[count / 50].value);
+        pith_axis_include(&axis, scratch[count - 1 - count / 50].value);
     }
-    pith_axis_pad(&axis, 0.1);
+    pith_axis_pad(&axis, 0.25);
     return axis;
 }
 

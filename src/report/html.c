@@ -78,7 +78,7 @@ number_text pith_html_beside(double value, double other)
         return pith_html_number(value);
     number_text number;
     int digits = (int)fmax(3 + log10(size / gap), 1 + log10(size));
-    snprintf(number.text, sizeof number.text, "%.*g", digits < 8 ? digits : 8, value);
+    snprintf(number.text, sizeof number.text, "%.*g", digits < 13 ? digits : 13, value);
     return number;
 }
 

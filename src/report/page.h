@@ -33,8 +33,9 @@ typedef struct report_page {
     ranked *units;         /* [latent], most informative first: by KL, or a plain one's variance */
     ranked *row_errors;    /* [sample.rows], worst first: mean squares in the model's units */
     ranked *column_errors; /* [columns], likewise */
-    float darkest, brightest; /* of the sample's values */
-    double white;             /* full intensity in the sample's units */
+    /* Of images: the values to draw as black and white, in the sample's units, and the factor from
+     * those units to the training data's. */
+    double black, white, to_training_units;
 } report_page;
 
 /* Fills in the page's evaluation, diagnosis and all that it knows of the sample. */

@@ -6,7 +6,8 @@
 #include <string.h>
 
 enum { ACROSS = 10, PAIRS = 3, DOWN = 6, MANIFOLD = 15, MOST_IMAGES = MANIFOLD * MANIFOLD };
-#define SWEEP 2.5 /* standard deviations to either side */
+#define FAINT 0.25 /* of the range from black to white */
+#define SWEEP 2.5  /* standard deviations to either side */
 
 typedef struct gallery {
     report_page *page;
@@ -15,6 +16,33 @@ typedef struct gallery {
     int32_t *labels; /* [MOST_IMAGES] */
     size_t typical;  /* the sample's row of median error */
 } gallery;
+
+/* Images are drawn from the model's black to its white. Where it has none, or the images use little
+ * of that range, they are drawn over their own. Returns whether they are. */
+static bool choose_levels(const gallery *g)
+{
+    report_page *page = g->page;
+    size_t rows = min_size(page->sample.rows, MOST_IMAGES);
+    float darkest = INFINITY, brightest = -INFINITY;
+    for (size_t row = 0; row < rows; row++) {
+        pith_data_row(&page->sample, page_spread(page, row, rows), g->images);
+        for (size_t i = 0; i < page->sample.features; i++) {
+            darkest = g->images[i] < darkest ? g->images[i] : darkest;
+            brightest = g->images[i] > brightest ? g->images[i] : brightest;
+        }
+    }
+    page->white = pith_get_full_scale(page->model, &page->sample);
+    page->to_training_units = page->info.full_scale / page->white;
+    page->black = page->info.zero_level / page->to_training_units;
+    bool stretched =
+        brightest > darkest && (page->config->scaling != PITH_SCALE_IMAGE ||
+                                brightest - darkest < FAINT * (page->white - page->black));
+    if (stretched) {
+        page->black = darkest;
+        page->white = brightest;
+    }
+    return stretched;
+}
 
 /* Strips of originals above their reconstructions. */
 static pith_status draw_pairs(const gallery *g, bool worst)
@@ -43,10 +71,13 @@ static pith_status draw_pairs(const gallery *g, bool worst)
 static pith_status show_reconstructions(const gallery *g)
 {
     report_page *page = g->page;
+    bool stretched = choose_levels(g);
     pith_html_section(page->out, "Reconstructions", "halves");
     pith_html_card(page->out, "Ordinary rows");
     PITH_TRY(draw_pairs(g, false));
-    pith_html_card_end(page->out, "Each original stands above what the model makes of it.");
+    pith_html_card_end(page->out, "Each original stands above what the model makes of it.%s",
+                       stretched ? " Images are drawn from their darkest value to their brightest."
+                                 : "");
     pith_html_card(page->out, "The worst");
     PITH_TRY(draw_pairs(g, true));
     pith_html_card_end(page->out, "The largest squared errors%s, starting with row %zu.",

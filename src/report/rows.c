@@ -2,30 +2,56 @@
 #include "report/chart.h"
 #include "report/html.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { WORST_ROWS = 10, NAMED_CELLS = 2, PROFILES = 4, PROFILE_POINTS = 1024 };
 
 typedef struct row_pair {
     report_page *page;
-    float *original, *rebuilt; /* [features] */
-    const float *offset, *factor;
+    pith_data row;
+    float *original, *rebuilt; /* [features], scaled as the model sees them */
+    float *unscaled;           /* [features]: the reconstruction in the data's units */
 } row_pair;
 
 static pith_status start_pair(report_page *page, row_pair *pair)
 {
     *pair = (row_pair){.page = page};
-    pith_get_scaling(page->model, &pair->offset, &pair->factor);
     pair->original = pool_take(&page->pool, page->sample.features, sizeof *pair->original);
     pair->rebuilt = pool_take(&page->pool, page->sample.features, sizeof *pair->rebuilt);
+    pair->unscaled = pool_take(&page->pool, page->sample.features, sizeof *pair->unscaled);
     return page_check(page);
 }
 
-static pith_status load_pair(const row_pair *pair, size_t row)
+static pith_status load_pair(row_pair *pair, size_t row)
 {
-    pith_data one = page_rows(pair->page, row, 1);
-    pith_data_row(&one, 0, pair->original);
-    return pith_reconstruct(pair->page->model, &one, pair->rebuilt, pair->page->error);
+    const report_page *page = pair->page;
+    pair->row = page_rows(page, row, 1);
+    PITH_TRY(pith_reconstruct(page->model, &pair->row, pair->unscaled, page->error));
+    return pith_reconstruct_scaled(page->model, &pair->row, pair->original, pair->rebuilt,
+                                   page->error);
+}
+
+/* A cell as the data has it, with all its digits. */
+static double original_cell(const pith_data *row, size_t feature)
+{
+    size_t at = *row->select * (row->stride ? row->stride : row->features) + feature;
+    return row->type == PITH_U8    ? ((const uint8_t *)row->values)[at]
+           : row->type == PITH_U16 ? ((const uint16_t *)row->values)[at]
+           : row->type == PITH_F32 ? ((const float *)row->values)[at]
+                                   : ((const double *)row->values)[at];
+}
+
+/* A float loses the last digits of a large value, which the scaled miss still has. That miss is no
+ * guide where scaling is not linear, as for a constant column, and then the two disagree. */
+static double rebuilt_cell(const row_pair *pair, size_t feature, double original)
+{
+    const float *offset, *factor;
+    pith_get_scaling(pair->page->model, &offset, &factor);
+    double rounded = pair->unscaled[feature];
+    double exact =
+        original + ((double)pair->rebuilt[feature] - pair->original[feature]) / factor[feature];
+    return fabs(exact - rounded) <= FLT_EPSILON * fabs(rounded) ? exact : rounded;
 }
 
 /* `misses` is [features]. */
@@ -34,18 +60,20 @@ static void name_worst_cells(const row_pair *pair, float *misses)
     const report_page *page = pair->page;
     size_t features = page->sample.features;
     for (size_t i = 0; i < features; i++)
-        misses[i] = fabsf((pair->original[i] - pair->rebuilt[i]) * pair->factor[i]);
+        misses[i] = fabsf(pair->original[i] - pair->rebuilt[i]);
     pith_contribution top[NAMED_CELLS];
     size_t count = pith_top_features(misses, features, 1, NAMED_CELLS, top);
     for (size_t i = 0; i < count; i++) {
         size_t feature = top[i].column, steps_back = (features - 1 - feature) / page->columns;
+        double original = original_cell(&pair->row, feature);
+        double rebuilt = rebuilt_cell(pair, feature, original);
         fputs("<div>", page->out);
         pith_html_column(page, feature % page->columns);
         if (steps_back)
             fprintf(page->out, "[-%zu]", steps_back);
         fprintf(page->out, " is <b>%s</b> <small>rebuilt as %s</small></div>",
-                pith_html_beside(pair->original[feature], pair->rebuilt[feature]).text,
-                pith_html_beside(pair->rebuilt[feature], pair->original[feature]).text);
+                pith_html_beside(original, rebuilt).text,
+                pith_html_beside(rebuilt, original).text);
     }
 }
 
@@ -79,8 +107,7 @@ pith_status pith_page_worst_rows(report_page *page)
 static double profile_value(const row_pair *pair, const float *values, size_t place)
 {
     size_t columns = pair->page->columns, window = pair->page->sample.features / columns;
-    size_t feature = place % window * columns + place / window;
-    return ((double)values[feature] - pair->offset[feature]) * pair->factor[feature];
+    return values[place % window * columns + place / window];
 }
 
 static void draw_profile(const row_pair *pair)

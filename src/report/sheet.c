@@ -52,16 +52,12 @@ static pith_shape prepare(float *values, size_t rows, pith_shape shape, float bl
 pith_status pith_page_sheet(const report_page *page, sheet s)
 {
     PITH_TRY(page_check(page));
-    /* Images that do not run from 0 to a known white are shown over the sample's range. */
-    double white = s.decoded ? page->info.full_scale : page->white;
-    float black = 0;
-    if (page->config->scaling != PITH_SCALE_IMAGE || page->darkest < 0) {
-        black = fminf(page->darkest, 0);
-        white = fmax(page->brightest - black, 0);
-    }
-    pith_output output = {
-        .values = s.values, .rows = s.rows, .full_scale = white, .grid_columns = s.across};
-    output.shape = prepare(s.values, s.rows, page->input.shape, black);
+    double units = s.decoded ? page->to_training_units : 1;
+    pith_output output = {.values = s.values,
+                          .rows = s.rows,
+                          .full_scale = (page->white - page->black) * units,
+                          .grid_columns = s.across};
+    output.shape = prepare(s.values, s.rows, page->input.shape, (float)(page->black * units));
     output.features = (size_t)output.shape.width * output.shape.height * output.shape.channels;
     void *png;
     size_t size;

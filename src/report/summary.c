@@ -80,7 +80,7 @@ static void show_health(const report_page *page)
         "<h3>Nothing is wrong that pith can see</h3><p>The latent units are in use.%s%s%s</p>"
         "</article>\n",
         epochs ? " The loss has levelled off, with no sign of overfitting."
-               : " The file holds no history, so training itself was not judged.",
+               : " The file holds no history, so training itself was not checked.",
         isnan(page->diagnosis.hole_share) ? "" : " Most draws from the prior land among the codes.",
         isnan(page->diagnosis.sharpness) ? "" : " Reconstructions keep their edges.");
 }

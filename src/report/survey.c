@@ -24,16 +24,12 @@ void pith_page_rank(ranked *items, size_t count)
 static void add_errors(report_page *page, size_t row, const float *original, const float *rebuilt,
                        double *cells)
 {
-    const float *offset, *factor;
-    pith_get_scaling(page->model, &offset, &factor);
     double sum = 0, present = 0;
     for (size_t i = 0, column = 0; i < page->sample.features; i++, column++) {
         column = column == page->columns ? 0 : column;
-        double miss = ((double)original[i] - rebuilt[i]) * factor[i];
+        double miss = (double)original[i] - rebuilt[i];
         if (isnan(miss))
             continue;
-        page->darkest = original[i] < page->darkest ? original[i] : page->darkest;
-        page->brightest = original[i] > page->brightest ? original[i] : page->brightest;
         page->column_errors[column].value += miss * miss;
         cells[column]++;
         sum += miss * miss;
@@ -48,19 +44,17 @@ static pith_status measure_errors(report_page *page)
     page->row_errors = pool_take(&page->pool, rows, sizeof *page->row_errors);
     page->column_errors = pool_take(&page->pool, page->columns, sizeof *page->column_errors);
     double *cells = pool_take(&page->pool, page->columns, sizeof *cells);
-    float *original = pool_take(&page->pool, features, sizeof *original);
+    float *original =
+        pool_take(&page->pool, features, min_size(rows, CHUNK_ROWS) * sizeof *original);
     float *rebuilt = pool_take(&page->pool, features, min_size(rows, CHUNK_ROWS) * sizeof *rebuilt);
     PITH_TRY(page_check(page));
-    page->darkest = INFINITY;
-    page->brightest = -INFINITY;
     for (size_t first = 0; first < rows; first += CHUNK_ROWS) {
         pith_data chunk = page_rows(page, first, min_size(CHUNK_ROWS, rows - first));
         PITH_TRY(page_check(page));
-        PITH_TRY(pith_reconstruct(page->model, &chunk, rebuilt, page->error));
-        for (size_t row = 0; row < chunk.rows; row++) {
-            pith_data_row(&chunk, row, original);
-            add_errors(page, first + row, original, rebuilt + row * features, cells);
-        }
+        PITH_TRY(pith_reconstruct_scaled(page->model, &chunk, original, rebuilt, page->error));
+        for (size_t row = 0; row < chunk.rows; row++)
+            add_errors(page, first + row, original + row * features, rebuilt + row * features,
+                       cells);
     }
     for (size_t i = 0; i < page->columns; i++)
         page->column_errors[i] = (ranked){page->column_errors[i].value / cells[i], i};
@@ -89,8 +83,6 @@ pith_status pith_page_survey(report_page *page, const pith_data *data)
     pith_page_rank(page->units, latent);
 
     page->sample = pith_subsample(data, rows, page->options.seed, indices);
-    page->white = data->full_scale > 0 ? data->full_scale : pith_data_full_scale(&page->sample);
-    page->white = page->white > 0 ? page->white : page->info.full_scale;
     PITH_TRY(pith_encode(page->model, &page->sample, page->codes, NULL, page->error));
     return measure_errors(page);
 }

@@ -189,9 +189,9 @@ Test(trend, a_loss_near_zero_does_not_magnify_noise)
                                   .test_loss = NAN,
                                   .validation_loss = 0.1F + 0.02F * i};
     cr_assert_eq(pith_read_trend(history, 8, NAN, 20).verdict, TREND_SETTLED);
-    history[7].validation_loss = 2;
+    history[7].validation_loss = 3;
     trend t = pith_read_trend(history, 8, NAN, 20);
-    cr_assert(t.verdict == TREND_TURNED_BACK && t.earlier_epoch == 1);
+    cr_assert(t.verdict == TREND_OVERTRAINED && t.earlier_epoch == 1);
 }
 
 typedef struct watch {

@@ -8,8 +8,9 @@ static pith_status reconstruct(cli_job *job)
     const pith_data *rows = &job->data->data;
     pith_output output = output_like_data(job, rows->rows);
     output.source = job->data;
-    if (rows->full_scale > 0)
-        output.full_scale = rows->full_scale;
+    double full_scale = pith_get_full_scale(job->model, rows);
+    output.zero_level *= full_scale / output.full_scale;
+    output.full_scale = full_scale;
     float *values;
     PITH_TRY(output_reserve(job, &output, &values));
     PITH_TRY(pith_reconstruct(job->model, rows, values, job->error));
