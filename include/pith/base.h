@@ -57,7 +57,8 @@ PITH_API pith_status pith_isa_parse(const char *name, pith_isa *isa, pith_error 
 PITH_API bool pith_isa_available(pith_isa isa);
 PITH_API pith_isa pith_isa_best(void);
 
-/* Cores that this process may use, after its affinity mask and its cgroup's CPU quota. */
+/* Cores that this process may use, after its affinity mask and its cgroup's CPU quota. Where the
+ * number of threads is left at 0, OMP_NUM_THREADS lowers it further. */
 PITH_API unsigned pith_usable_cores(void);
 
 #ifdef __cplusplus

@@ -54,11 +54,11 @@ typedef struct pith_adam_args {
 PITH_API void pith_adam(const pith_kernels *kernels, const pith_adam_args *args, float *weights,
                         float *mean, float *square, const float *gradient, size_t count);
 
-/* One core's multiply-add peak in GFLOPS, measured in about 0.1 s. */
+/* One core's multiply-add peak in GFLOPS, measured in about 0.1 s; 0 without a clock. */
 PITH_API double pith_measure_peak(const pith_kernels *kernels);
 
 /* The share of non-zero inputs below which a layer skips zeros: the table's setting, and the one
- * measured here in about 0.5 s (which allocates; negative if that fails). */
+ * measured here in about 0.5 s (which allocates; negative if that fails or there is no clock). */
 PITH_API double pith_break_even(const pith_kernels *kernels);
 PITH_API double pith_measure_break_even(const pith_kernels *kernels);
 

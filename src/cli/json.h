@@ -9,7 +9,7 @@
 /* JSON has no NaN or infinity: they become null. */
 json_t *number_or_null(double number);
 
-/* Null for NULL. JSON has only UTF-8, so any other byte becomes four characters, such as \xe9. */
+/* Null for NULL. JSON has only UTF-8, so any other byte becomes four characters, such as \xE9. */
 json_t *text_or_null(const char *text);
 
 json_t *array_of_numbers(const double *numbers, size_t count);

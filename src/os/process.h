@@ -23,7 +23,7 @@ bool pith_is_terminal(const char *path);
  * memory runs out. */
 FILE *pith_guard_terminals(void);
 
-/* Copies UTF-8 text to `to`, with each byte that is not UTF-8 written as \xe9 and, if `controls`,
+/* Copies UTF-8 text to `to`, with each byte that is not UTF-8 written as \xE9 and, if `controls`,
  * each control character but tab and newline as \u001b, which also keeps JSON valid. Returns the
  * bytes used: all, unless `more` is to come and they end inside a character. */
 size_t pith_escape_text(FILE *to, const char *text, size_t size, bool controls, bool more);

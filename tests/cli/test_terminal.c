@@ -96,7 +96,7 @@ Test(terminal, json_keeps_text_that_is_not_utf8)
     pith_ok("train - -o m --epochs 1 <<<$'site,a,b\\nx,1,2\\ny,2,1\\nz,3,5'");
     write_text("latin1.csv",
                "site,a,b\nK\xf6ln,1,2\n\xc3\xa9 \xe2\x82,1,2\n\xf4\x90\x80\x80,1,2\n");
-    const char *const wanted[] = {"K\\xf6ln", "\xc3\xa9 \\xe2\\x82", "\\xf4\\x90\\x80\\x80"};
+    const char *const wanted[] = {"K\\xF6ln", "\xc3\xa9 \\xE2\\x82", "\\xF4\\x90\\x80\\x80"};
     const char *out = pith_ok("score m latin1.csv --json").out;
     for (size_t row = 0; row < 3; row++) {
         json_t *site = json_object_get(json_object_get(json_line(out, row), "input"), "site");
@@ -104,5 +104,5 @@ Test(terminal, json_keeps_text_that_is_not_utf8)
         cr_expect_str_eq(json_string_value(site), wanted[row]);
     }
     json_t *written = json_line(pith_ok("sample m -o '\xe9.csv' --json").out, 0);
-    cr_expect_str_eq(json_string_value(json_object_get(written, "output")), "\\xe9.csv");
+    cr_expect_str_eq(json_string_value(json_object_get(written, "output")), "\\xE9.csv");
 }

@@ -52,7 +52,7 @@ size_t pith_escape_text(FILE *to, const char *text, size_t size, bool controls, 
         if (!length && errno == EINVAL && more)
             break;
         if (!length || code > LAST_CODE_POINT) {
-            fprintf(to, "\\x%02x", (unsigned char)text[used]);
+            fprintf(to, "\\x%02X", (unsigned char)text[used]);
             length = 1;
         } else if (controls && is_control(code)) {
             fprintf(to, "\\u%04x", (unsigned)code);
