@@ -31,11 +31,11 @@ static const flag own_flags[FLAG_FIRST_SETTING] = {
          .letter = 'o'},
     [FLAG_PAGE] = {"output", "OUT.html", "command", REPORT, KIND_OUTPUT,
                    .help = "the page to write", .letter = 'o'},
-    [FLAG_RESUME] = {"resume", "", "command", TRAINS, KIND_SWITCH,
-                     .help =
-                         "continue MODEL up to --epochs in total, with the settings stored in it"},
+    [FLAG_RESUME] =
+        {"resume", "", "command", TRAINS, KIND_SWITCH,
+         .help = "continue the stopped run, or MODEL, up to --epochs in total, with its settings"},
     [FLAG_FORCE] = {"force", "", "command", TRAINS, KIND_SWITCH,
-                    .help = "start anew and overwrite MODEL"},
+                    .help = "start anew; an existing MODEL is replaced once the run is finished"},
     [FLAG_SAVE_EVERY] = {"save-every", "SECONDS", "command", TRAINS, KIND_REAL,
                          .help = "the time between saves while training", "30", 0, 1e9},
     [FLAG_TEST] = {"test", "DATA", "command", TRAINS, KIND_INPUT,

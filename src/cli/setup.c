@@ -67,7 +67,7 @@ static pith_status choose_config(cli_job *job, pith_config *config)
     return pith_config_check(config, job->error);
 }
 
-static pith_status refuse_contradictions(cli_job *job, const pith_config *stored)
+static pith_status refuse_contradictions(cli_job *job, const char *path, const pith_config *stored)
 {
     pith_config asked = job->asked;
     if (!job_setting(job, "shape")->shape.channels && stored->shape.channels)
@@ -81,24 +81,20 @@ static pith_status refuse_contradictions(cli_job *job, const pith_config *stored
         if (strcmp(has.text, wants.text) != 0)
             return WRONG_CALL(job,
                               "--resume keeps the settings in %s, where --%s is %.100s, not "
-                              "%.100s; drop the flag, or start anew with --force",
-                              job->output, setting->name, has.text, wants.text);
+                              "%.100s; drop the flag, or start anew with --force alone",
+                              path, setting->name, has.text, wants.text);
     }
     if (job->flags[FLAG_CONDITIONAL].given && !stored->classes)
         return WRONG_CALL(job, "--resume keeps the settings in %s, which is not --conditional",
-                          job->output);
+                          path);
     return PITH_OK;
 }
 
-static pith_status resume(cli_job *job, pith_config *config)
+static pith_status resume(cli_job *job, const char *path, pith_config *config)
 {
-    if (job->flags[FLAG_FORCE].given)
-        return WRONG_CALL(job, "--resume continues MODEL and --force replaces it; choose one");
-    if (!job->output)
-        return WRONG_CALL(job, "--resume needs -o MODEL");
     pith_options options = job_options(job);
-    PITH_TRY(pith_load(job->output, &options, &job->model, job->error));
-    PITH_TRY(refuse_contradictions(job, pith_get_config(job->model)));
+    PITH_TRY(pith_load(path, &options, &job->model, job->error));
+    PITH_TRY(refuse_contradictions(job, path, pith_get_config(job->model)));
     if (given(job, "epochs"))
         PITH_TRY(pith_set_epochs(job->model, job->asked.epochs, job->error));
     *config = *pith_get_config(job->model);
@@ -147,10 +143,10 @@ static void describe(const pith_dataset *set, const pith_config *c)
            c->lr);
 }
 
-pith_status set_up_training(cli_job *job, pith_config *config)
+pith_status set_up_training(cli_job *job, const checkpoint *run, pith_config *config)
 {
-    if (job->flags[FLAG_RESUME].given) {
-        PITH_TRY(resume(job, config));
+    if (run->resumes) {
+        PITH_TRY(resume(job, run->path, config));
     } else {
         PITH_TRY(read_training_data(job));
         PITH_TRY(choose_config(job, config));

@@ -2,11 +2,11 @@
 #ifndef PITH_CLI_SETUP_H
 #define PITH_CLI_SETUP_H
 
-#include "cli/job.h"
+#include "cli/checkpoint.h"
 
-/* Reads DATA. With --resume, loads MODEL and takes its settings, refusing a flag that contradicts
+/* Reads DATA. If the run resumes, loads it and takes its settings, refusing a flag that contradicts
  * them; otherwise takes the defaults that suit the data, then the flags. Says the result in a line.
  */
-pith_status set_up_training(cli_job *job, pith_config *config);
+pith_status set_up_training(cli_job *job, const checkpoint *run, pith_config *config);
 
 #endif

@@ -80,7 +80,6 @@ Test(train, an_existing_model_needs_force_or_resume)
     write_text("m", "precious");
     expect_refusal("train images -o m", 2, "--resume to continue it, or --force");
     expect_refusal("train images -o m --resume", 1, "m");
-    expect_refusal("train images -o m --resume --force", 2, "choose one");
     expect_refusal("train absent -o m --force", 1, "absent");
     cr_expect_str_eq(read_text("m"), "precious");
     pith_ok("train images -o m --force --epochs 1");

@@ -29,7 +29,10 @@ static void print_buffer(const pith_buffer_info *buffer, void *unused)
 static pith_status plan(cli_job *job)
 {
     pith_config config;
-    PITH_TRY(set_up_training(job, &config));
+    checkpoint run = {0};
+    if (job->flags[FLAG_RESUME].given)
+        PITH_TRY(find_checkpoint(job, &run));
+    PITH_TRY(set_up_training(job, &run, &config));
     pith_options options = job_options(job);
     size_t bytes;
     PITH_TRY(pith_arena_bytes(&config, &options, &bytes, job->error));
