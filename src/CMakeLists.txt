@@ -7,13 +7,16 @@ target_sources(pith_objects PRIVATE
   schema/label_meaning.c schema/pixels.c schema/scales.c schema/split.c schema/table_defaults.c
   threads/team.c
   plan/planner.c
-  model/assemble.c model/bernoulli.c model/builder.c model/condition.c model/continuous.c
-  model/convolution.c model/corruption.c model/dense.c model/latent.c model/likelihood.c
-  model/model.c model/parameters.c model/pass.c model/penalty.c model/reader.c
-  model/scaling.c model/source.c
+  graph/builder.c graph/context.c graph/draft.c graph/lower.c graph/pass.c graph/share.c
+  layers/activation.c layers/add.c layers/concatenate.c layers/convolution.c layers/corruption.c
+  layers/dense.c layers/labels.c layers/penalty.c
+  likelihoods/bernoulli.c likelihoods/continuous.c likelihoods/row_loss.c
+  latents/deterministic.c latents/gaussian.c
+  model/assemble.c model/best_weights.c model/blueprint.c model/kinds.c model/model.c
+  model/parameters.c model/plan.c model/reader.c model/scaling.c model/source.c
   infer/batches.c infer/evaluate.c infer/gaps.c infer/score.c infer/threshold.c infer/transform.c
   train/adapt.c train/screening.c train/early_stopping.c train/fit.c train/held_out.c train/history.c train/objective.c
-  train/step.c)
+  train/step.c train/update.c)
 add_subdirectory(file)
 
 pkg_check_modules(sleef REQUIRED IMPORTED_TARGET GLOBAL sleef)

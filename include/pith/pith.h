@@ -1,7 +1,8 @@
 /* Create, train, run, save and load auto-encoders.
  *
  * A model lives in one arena. Creating, saving, loading and setting notes may allocate; training,
- * evaluation and inference never do. One thread at a time may use a model. Every call leaves the
+ * evaluation and inference never do. One thread at a time may use a model; pith_share gives
+ * another thread its own way in to the same weights. Every call leaves the
  * caller's floating-point mode as it was. */
 #ifndef PITH_PITH_H
 #define PITH_PITH_H
@@ -72,7 +73,8 @@ typedef struct pith_options {
      * True ends the call with PITH_STOPPED. */
     bool (*cancelled)(void *user);
     void *cancelled_user;
-    uint64_t reserved[8];
+    uint64_t reserved[7];
+    bool no_fusion; /* every operation runs on its own; for checking the fused ones */
 } pith_options;
 
 /* The exact size of arena that pith_create needs for these arguments on this machine. */
@@ -92,9 +94,40 @@ PITH_API pith_status pith_arena_layout(const pith_config *config, const pith_opt
                                        void (*visit)(const pith_buffer_info *buffer, void *user),
                                        void *user, pith_error *error);
 
+/* Everything in it is valid during the callback. */
+typedef struct pith_operation_info {
+    const char *name, *kind;
+    size_t width; /* of its output; 0 if it only adds to the loss */
+    size_t input_count, parameter_count;
+    const char *const *inputs; /* the names of the operations that produce them */
+    const char *const *parameters;
+    const char *const *updates; /* of each parameter: "fused", "stored", "masked" or "frozen" */
+    /* The operation that does its work: itself, or one that it is fused into. NULL if the work is
+     * not needed. */
+    const char *forward_in, *backward_in;
+} pith_operation_info;
+
+/* Calls `visit` for each operation of the model, in the order of the forward pass. */
+PITH_API pith_status pith_list_operations(const pith_config *config, const pith_options *options,
+                                          void (*visit)(const pith_operation_info *operation,
+                                                        void *user),
+                                          void *user, pith_error *error);
+
 /* A model with weights drawn from config->seed, as PyTorch's layers draw theirs. */
 PITH_API pith_status pith_create(const pith_config *config, const pith_options *options,
                                  pith_model **model, pith_error *error);
+
+/* Another handle on the weights of `model`, with only working memory of its own, so that each of
+ * several threads can evaluate, score, encode and decode at once. It is inference_only, takes the
+ * model's isa, and has one thread unless options->threads asks for more. Destroy it before `model`.
+ * A call that changes the model, such as training, calibrating or setting a tensor or a note,
+ * changes it for every handle, and must not overlap a call on any of them. */
+PITH_API pith_status pith_share(const pith_model *model, const pith_options *options,
+                                pith_model **shared, pith_error *error);
+
+/* The exact size of arena that pith_share needs for these arguments. */
+PITH_API pith_status pith_share_bytes(const pith_model *model, const pith_options *options,
+                                      size_t *bytes, pith_error *error);
 
 /* Ends the model's threads and frees what pith allocated. Accepts NULL. */
 PITH_API void pith_destroy(pith_model *model);
@@ -109,19 +142,32 @@ PITH_API const pith_schema *pith_get_schema(const pith_model *model);
 PITH_API pith_status pith_set_schema(pith_model *model, const pith_schema *schema,
                                      pith_error *error);
 
+/* What a model can do. Ask for these rather than for its kind or its likelihood, so that your code
+ * also suits later ones. */
+typedef enum pith_capability {
+    PITH_HAS_POSTERIOR = 1,       /* so log-variances, a KL term and an estimate of the NLL */
+    PITH_HAS_PRIOR = 2,           /* so pith_sample and pith_sample_codes work */
+    PITH_HAS_SPHERICAL_PRIOR = 4, /* of unit variance about 0, and the same in every direction */
+    PITH_HAS_DENSITY = 8 /* a continuous likelihood: it has a scale, and losses may be negative */
+} pith_capability;
+
+/* The sum of the pith_capability flags of a model with these settings. */
+PITH_API uint64_t pith_capabilities(const pith_config *config);
+
 typedef struct pith_info {
     pith_isa isa;
     unsigned threads;
     size_t arena_bytes;
     size_t parameters;
     uint64_t steps;
-    uint32_t epochs;     /* finished */
-    uint32_t best_epoch; /* whose weights early stopping keeps; 0 for none */
-    bool stopped_early;  /* patience ran out */
-    bool resumable;      /* it was not made inference_only */
-    double full_scale;   /* of the training images: outputs run up to this ... */
-    double zero_level;   /* ... from this, which is 0 unless they had negative values */
-    uint64_t reserved[7];
+    uint32_t epochs;       /* finished */
+    uint32_t best_epoch;   /* whose weights early stopping keeps; 0 for none */
+    bool stopped_early;    /* patience ran out */
+    bool resumable;        /* it was not made inference_only */
+    double full_scale;     /* of the training images: outputs run up to this ... */
+    double zero_level;     /* ... from this, which is 0 unless they had negative values */
+    uint64_t capabilities; /* as pith_capabilities gives them */
+    uint64_t reserved[6];
 } pith_info;
 
 PITH_API void pith_get_info(const pith_model *model, pith_info *info);
@@ -243,6 +289,10 @@ PITH_API pith_status pith_reconstruct_scaled(pith_model *model, const pith_data 
 PITH_API pith_status pith_sample(pith_model *model, size_t rows, const int32_t *labels,
                                  uint64_t seed, float *out, pith_error *error);
 
+/* codes[rows][latent]: the draws from the prior that pith_sample decodes for this seed. */
+PITH_API pith_status pith_sample_codes(pith_model *model, size_t rows, uint64_t seed, float *codes,
+                                       pith_error *error);
+
 /* The model sees (value - offset[j]) * factor[j]. Both are [features] and belong to the model. */
 PITH_API void pith_get_scaling(const pith_model *model, const float **offset, const float **factor);
 
@@ -312,7 +362,7 @@ PITH_API pith_status pith_get_tensor(const pith_model *model, const char *name, 
                                      size_t count, pith_error *error);
 PITH_API pith_status pith_set_tensor(pith_model *model, const char *name, const float *values,
                                      size_t count, pith_error *error);
-/* Of the last step; needs keep_gradients. */
+/* Of the last step; needs keep_gradients. Zeros for a tensor that is not trained. */
 PITH_API pith_status pith_get_gradient(const pith_model *model, const char *name, float *values,
                                        size_t count, pith_error *error);
 

@@ -9,13 +9,14 @@
 
 typedef struct pith_stored {
     char name[80];
-    pith_parameter layout;
+    pith_tensor layout;
+    pith_matrix matrix; /* how `array` is laid out */
     float *array;
     bool finite; /* or else the model is of no use; Adam's squares may overflow harmlessly */
 } pith_stored;
 
-/* Tensor number `index` of the file, weights first; false past the last. Adam's moments and early
- * stopping's last weights are listed only `with_optimiser`. */
+/* Tensor number `index` of the file, weights first; false past the last. Adam's moments, which a
+ * frozen parameter lacks, and early stopping's last weights are listed only `with_optimiser`. */
 bool pith_stored_at(const pith_model *model, bool with_optimiser, size_t index,
                     pith_stored *stored);
 

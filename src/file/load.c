@@ -1,6 +1,7 @@
 /* Reading a model file. */
 #include "base/error.h"
 #include "file/contents.h"
+#include "model/blueprint.h"
 #include "os/files.h"
 
 #include <stdlib.h>
@@ -53,8 +54,8 @@ static pith_status read_tensor(const pith_container *c, const pith_stored *store
     if (info.rank != wanted->rank || memcmp(info.shape, wanted->shape, sizeof info.shape) != 0)
         return PITH_FAIL(error, PITH_BAD_FILE, "the shape of %s does not fit the other tensors",
                          stored->name);
-    pith_import(&stored->layout, bytes, stored->array);
-    size_t floats = pith_matrix_floats(&stored->layout.matrix);
+    pith_import(&stored->layout, &stored->matrix, bytes, stored->array);
+    size_t floats = pith_matrix_floats(&stored->matrix);
     if (stored->finite && pith_first_not_finite(stored->array, floats) < floats)
         return PITH_FAIL(error, PITH_BAD_FILE, "%s holds NaN or infinity", stored->name);
     return PITH_OK;
@@ -63,7 +64,7 @@ static pith_status read_tensor(const pith_container *c, const pith_stored *store
 static pith_status fill_from_state_dict(const pith_container *c, pith_model *model,
                                         pith_error *error)
 {
-    const size_t count = model->graph.parameter_count;
+    const size_t count = model->weights->graph.tensor_count;
     pith_stored stored;
     for (size_t i = 0; i < count && pith_stored_at(model, false, i, &stored); i++) {
         PITH_TRY(read_tensor(c, &stored, error));
@@ -80,15 +81,15 @@ static pith_status fill(const pith_container *c, pith_model *model, pith_error *
     PITH_TRY(pith_read_progress(c->metadata, model, error));
     pith_stored stored;
     bool with_optimiser = !model->options.inference_only;
-    if (with_optimiser && pith_stored_at(model, true, model->graph.parameter_count, &stored) &&
+    if (with_optimiser &&
+        pith_stored_at(model, true, model->weights->graph.tensor_count, &stored) &&
         !json_object_get(c->tensors, stored.name)) {
         /* Saved for inference: Adam starts afresh from the weights that there are. */
         with_optimiser = false;
-        model->state.steps = 0;
-        model->state.best_epoch = 0;
-        model->state.stopped_early = false;
+        model->trainer->state.steps = 0;
+        model->trainer->state.best_epoch = 0;
+        model->trainer->state.stopped_early = false;
     }
-    model->best_in_use = model->state.best_epoch != 0;
     for (size_t i = 0; pith_stored_at(model, with_optimiser, i, &stored); i++)
         PITH_TRY(read_tensor(c, &stored, error));
     return PITH_OK;
@@ -107,13 +108,16 @@ static pith_status read_container(const pith_container *c, const request *r, pit
         return PITH_OK;
     pith_model *model;
     /* Loose, so that a file that lacks a tensor gets as far as naming it. */
-    PITH_TRY(pith_create_blank(r->config, r->options, c->data_bytes, &model, error));
+    PITH_TRY(pith_build((pith_recipe){.config = r->config, .options = r->options}, c->data_bytes,
+                        &model, error));
     pith_status status = own ? fill(c, model, error) : fill_from_state_dict(c, model, error);
-    if (status == PITH_OK)
-        *r->model = model;
-    else
+    if (status != PITH_OK) {
         pith_destroy(model);
-    return status;
+        return status;
+    }
+    pith_apply_masks(model);
+    *r->model = model;
+    return PITH_OK;
 }
 
 /* `name` stands for the bytes in a message. */

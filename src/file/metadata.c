@@ -19,18 +19,14 @@ typedef struct member {
     {                                                                                              \
         key, offsetof(record, field), sizeof(((record *)NULL)->field), type                        \
     }
-#define STATE(key, field, type) MEMBER(key, pith_model, state.field, type)
-#define SCALES(key, field, type) MEMBER(key, pith_model, scales.field, type)
+#define STATE(key, field, type) MEMBER(key, pith_state, field, type)
+#define WEIGHTS(key, field, type) MEMBER(key, pith_weights, field, type)
 #define EPOCH(key, field, type) MEMBER(key, pith_epoch, field, type)
 
 /* The keys are part of the format. One that a file lacks keeps the value of a new model, and one
  * that is not listed is passed over. A list ends with a NULL key. */
 static const member state_members[] = {
     STATE("adapted", adapted, FLAG),
-    SCALES("full_scale", pixels.full_scale, DOUBLE),
-    SCALES("black", pixels.black, DOUBLE),
-    SCALES("white", pixels.white, DOUBLE),
-    SCALES("robust_scaling", robust, FLAG),
     STATE("steps", steps, COUNT),
     STATE("epochs", epochs, COUNT),
     STATE("rows_done", rows_done, COUNT),
@@ -44,11 +40,20 @@ static const member state_members[] = {
     STATE("best_epoch", best_epoch, COUNT),
     STATE("best_loss", best_loss, DOUBLE),
     STATE("stopped_early", stopped_early, FLAG),
-    STATE("calibration.threshold", calibration.threshold, DOUBLE),
-    STATE("calibration.false_alarms", calibration.false_alarms, DOUBLE),
-    STATE("calibration.rows", calibration.rows, COUNT),
-    STATE("calibration.asked", calibration.asked, DOUBLE),
-    STATE("calibration.source", calibration.source, COUNT),
+    {0},
+};
+
+/* These share the state's object. */
+static const member weights_members[] = {
+    WEIGHTS("full_scale", scales.pixels.full_scale, DOUBLE),
+    WEIGHTS("black", scales.pixels.black, DOUBLE),
+    WEIGHTS("white", scales.pixels.white, DOUBLE),
+    WEIGHTS("robust_scaling", scales.robust, FLAG),
+    WEIGHTS("calibration.threshold", calibration.threshold, DOUBLE),
+    WEIGHTS("calibration.false_alarms", calibration.false_alarms, DOUBLE),
+    WEIGHTS("calibration.rows", calibration.rows, COUNT),
+    WEIGHTS("calibration.asked", calibration.asked, DOUBLE),
+    WEIGHTS("calibration.source", calibration.source, COUNT),
     {0},
 };
 
@@ -106,9 +111,8 @@ static json_t *with(json_t *object, const char *key, json_t *value)
     return NULL;
 }
 
-static json_t *write_record(const member *members, const void *record)
+static json_t *with_record(json_t *object, const member *members, const void *record)
 {
-    json_t *object = json_object();
     for (const member *m = members; m->key; m++)
         object = with(object, m->key, write_member(m, (const char *)record + m->offset));
     return object;
@@ -139,8 +143,9 @@ static json_t *write_settings(const pith_config *config)
 static json_t *write_history(const pith_model *model)
 {
     json_t *array = json_array();
-    for (size_t i = 0; i < model->history_count; i++) {
-        if (json_array_append_new(array, write_record(epoch_members, &model->history[i])) != 0) {
+    for (size_t i = 0; i < model->trainer->history_count; i++) {
+        if (json_array_append_new(array, with_record(json_object(), epoch_members,
+                                                     &model->trainer->history[i])) != 0) {
             json_decref(array);
             return NULL;
         }
@@ -165,10 +170,11 @@ static json_t *parse_item(const json_t *metadata, const char *key)
 
 json_t *pith_write_metadata(const pith_model *model)
 {
-    json_t *notes = model->notes ? json_copy(model->notes) : json_object();
+    json_t *notes = model->weights->notes ? json_copy(model->weights->notes) : json_object();
     json_t *m = with(json_object(), PITH_FORMAT_KEY, json_sprintf("%d", PITH_FORMAT_VERSION));
-    m = with(m, "pith.config", as_string(write_settings(&model->config), 0));
-    m = with(m, "pith.state", as_string(write_record(state_members, model), 0));
+    m = with(m, "pith.config", as_string(write_settings(&model->weights->config), 0));
+    json_t *state = with_record(json_object(), state_members, &model->trainer->state);
+    m = with(m, "pith.state", as_string(with_record(state, weights_members, model->weights), 0));
     m = with(m, "pith.history", as_string(write_history(model), JSON_REAL_PRECISION(9)));
     return with(m, "pith.notes", as_string(notes, JSON_SORT_KEYS));
 }
@@ -197,9 +203,9 @@ static bool read_history(const json_t *array, pith_model *model)
 {
     if (!json_is_array(array) || json_array_size(array) > PITH_MAX_HISTORY)
         return false;
-    model->history_count = json_array_size(array);
-    for (size_t i = 0; i < model->history_count; i++) {
-        if (!read_record(epoch_members, json_array_get(array, i), &model->history[i]))
+    model->trainer->history_count = json_array_size(array);
+    for (size_t i = 0; i < model->trainer->history_count; i++) {
+        if (!read_record(epoch_members, json_array_get(array, i), &model->trainer->history[i]))
             return false;
     }
     return true;
@@ -207,12 +213,12 @@ static bool read_history(const json_t *array, pith_model *model)
 
 static bool is_plausible(const pith_model *model)
 {
-    const pith_state *state = &model->state;
-    const pith_config *config = &model->config;
-    const pith_pixel_range pixels = model->scales.pixels;
+    const pith_state *state = &model->trainer->state;
+    const pith_config *config = &model->weights->config;
+    const pith_pixel_range pixels = model->weights->scales.pixels;
     return pixels.full_scale > 0 && pixels.black < pixels.white &&
-           (!model->scales.robust || config->scaling == PITH_SCALE_STANDARD) &&
-           (unsigned)state->calibration.source <= PITH_FROM_TRAINING &&
+           (!model->weights->scales.robust || config->scaling == PITH_SCALE_STANDARD) &&
+           (unsigned)model->weights->calibration.source <= PITH_FROM_TRAINING &&
            state->best_epoch <= state->epochs && (config->patience || !state->best_epoch);
 }
 
@@ -220,9 +226,10 @@ pith_status pith_read_progress(json_t *metadata, pith_model *model, pith_error *
 {
     json_t *state = parse_item(metadata, "pith.state");
     json_t *history = parse_item(metadata, "pith.history");
-    model->notes = parse_item(metadata, "pith.notes");
-    bool sound = read_record(state_members, state, model) && is_plausible(model) &&
-                 read_history(history, model) && json_is_object(model->notes);
+    model->weights->notes = parse_item(metadata, "pith.notes");
+    bool sound = read_record(state_members, state, &model->trainer->state) &&
+                 read_record(weights_members, state, model->weights) && is_plausible(model) &&
+                 read_history(history, model) && json_is_object(model->weights->notes);
     json_decref(state);
     json_decref(history);
     return sound ? PITH_OK : PITH_FAIL(error, PITH_BAD_FILE, "its training state is malformed");

@@ -34,7 +34,7 @@ static pith_status make_header(saving *s, pith_error *error)
     uint64_t hashes = 0;
     for (size_t i = 0; whole && stored_at(s, i, &stored); i++) {
         size_t count = stored.layout.info.count;
-        pith_export(&stored.layout, stored.array, s->values);
+        pith_export(&stored.layout, &stored.matrix, stored.array, s->values);
         if (stored.finite && pith_first_not_finite(s->values, count) < count)
             return PITH_FAIL(error, PITH_DIVERGED, "not saved: %s has diverged", stored.name);
         hashes += pith_hash_item(stored.name, s->values, count * sizeof(float));
@@ -55,7 +55,7 @@ static bool append_model(const saving *s, append_fn append, void *to)
     pith_stored stored;
     bool written = append(to, s->header, s->header_bytes);
     for (size_t i = 0; written && stored_at(s, i, &stored); i++) {
-        pith_export(&stored.layout, stored.array, s->values);
+        pith_export(&stored.layout, &stored.matrix, stored.array, s->values);
         written = append(to, s->values, stored.layout.info.count * sizeof(float));
     }
     return written;

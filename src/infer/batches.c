@@ -26,7 +26,7 @@ static void run_for_a_while(void *context)
         pass.rows = min_size(b->batch_rows, s->rows.count - b->done);
         pass.first_row = b->done;
         for (size_t row = 0; s->reader && row < pass.rows; row++)
-            pass.graph->picked[row] = pith_selected_row(s, b->done + row);
+            pass.context->picked[row] = pith_selected_row(s, b->done + row);
         b->batch(b->model, &pass, b->context);
         b->done += pass.rows;
         b->bad_value = pass.bad_value;
@@ -38,7 +38,7 @@ pith_status pith_for_batches(pith_model *model, const pith_selection *selection,
 {
     const pith_options *options = &model->options;
     size_t rows = selection->rows.count;
-    size_t batch_rows = min_size(model->graph.most_rows, div_up(MOST_DRAWS_IN_BATCH, draws));
+    size_t batch_rows = min_size(model->context.most_rows, div_up(MOST_DRAWS_IN_BATCH, draws));
     batching b = {model, selection, batch_rows, 0, batch, context, false};
     while (b.done < rows) {
         if (b.done && options->cancelled && options->cancelled(options->cancelled_user))
@@ -46,7 +46,7 @@ pith_status pith_for_batches(pith_model *model, const pith_selection *selection,
         bool together = pith_worth_threads(model, mul_sizes(rows - b.done, draws), false);
         pith_team_run(&model->team, together, run_for_a_while, &b);
         if (b.bad_value)
-            PITH_TRY(pith_check_values(selection->reader, model->graph.target.values, error));
+            PITH_TRY(pith_check_values(selection->reader, model->context.target.values, error));
     }
     return PITH_OK;
 }
@@ -54,23 +54,23 @@ pith_status pith_for_batches(pith_model *model, const pith_selection *selection,
 const double *pith_importance_sample(pith_model *model, pith_pass *pass, size_t draws,
                                      double *reconstruction)
 {
-    const pith_graph *g = &model->graph;
+    const pith_context *c = &model->context;
     const size_t rows = pass->rows;
     /* Per row, the least cost so far, and the sum of exp(least - cost). */
-    double *least = model->per_row, *sum = least + rows, total = 0;
+    double *least = c->per_row, *sum = least + rows, total = 0;
     for (size_t row = 0; row < rows; row++) {
         least[row] = INFINITY;
         sum[row] = 0;
     }
-    pith_run_forward(pass, 0, g->latent_node);
+    pith_run_forward(pass, PITH_ENCODER, PITH_ENCODER);
     for (size_t done = 0; done < draws; done += pass->draws) {
         pass->first_draw = done;
-        pass->draws = min_size(g->most_draw_rows / max_size(rows, 1), draws - done);
-        pith_run_forward(pass, g->latent_node, g->node_count);
+        pass->draws = min_size(c->most_draw_rows / max_size(rows, 1), draws - done);
+        pith_run_forward(pass, PITH_LATENT, PITH_LIKELIHOOD);
         for (size_t draw = 0, at = 0; draw < pass->draws; draw++) {
             for (size_t row = 0; row < rows; row++, at++) {
-                double cost = (double)g->row_loss[at] + g->log_ratio[at];
-                total += g->row_loss[at];
+                double cost = (double)c->row_loss[at] + c->log_ratio[at];
+                total += c->row_loss[at];
                 if (cost < least[row]) {
                     sum[row] = sum[row] * exp(cost - least[row]) + 1;
                     least[row] = cost;

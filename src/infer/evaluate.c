@@ -21,13 +21,13 @@ static void evaluate_batch(pith_model *model, pith_pass *pass, void *context)
     pass->seed = e->seed;
     pass->step = EVALUATION_STEP;
     pass->draw_pitch = e->rows;
-    pass->binarize = model->config.binarize;
+    pass->binarize = model->weights->config.binarize;
     const double *nll = pith_importance_sample(model, pass, e->draws, &e->reconstruction);
 
-    const size_t units = model->config.latent;
+    const size_t units = model->weights->config.latent;
     for (size_t row = 0; row < pass->rows; row++) {
-        const float *means = pith_values_at(&model->graph.posterior, row);
-        const float *kl = model->graph.kl + row * units;
+        const float *means = pith_values_at(&model->context.posterior, row);
+        const float *kl = model->context.kl + row * units;
         double share = 1 / (double)(pass->first_row + row + 1);
         e->nll += nll[row];
         for (size_t unit = 0; unit < units; unit++) { /* Welford's update */
@@ -43,8 +43,8 @@ pith_status pith_evaluate_selection(pith_model *model, const pith_selection *sel
                                     uint32_t samples, uint64_t seed, pith_evaluation *result,
                                     pith_error *error)
 {
-    const size_t units = model->config.latent;
-    double *sums = memset(model->per_unit, 0, 3 * units * sizeof *sums);
+    const size_t units = model->weights->config.latent;
+    double *sums = memset(model->context.per_unit, 0, 3 * units * sizeof *sums);
     evaluating e = {.seed = seed,
                     .rows = selection->rows.count,
                     .draws = max_size(samples, 1),
@@ -72,7 +72,7 @@ pith_status pith_evaluate_selection(pith_model *model, const pith_selection *sel
 pith_status pith_evaluate(pith_model *model, const pith_data *data, uint32_t samples, uint64_t seed,
                           pith_evaluation *result, pith_error *error)
 {
-    if (samples && model->config.model == PITH_AE)
+    if (samples && !pith_can(model, PITH_HAS_POSTERIOR))
         return PITH_FAIL(error, PITH_INVALID,
                          "samples estimates a VAE's NLL; model ae has no posterior to draw from");
     if (samples > PITH_MAX_BATCH)

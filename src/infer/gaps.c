@@ -19,9 +19,10 @@ pith_status pith_find_dead_columns(pith_model *model, const pith_data *data, siz
 {
     pith_reader reader;
     PITH_TRY(pith_open_data(model, data, &reader, error));
-    const pith_scales *scales = &model->scales;
-    const size_t columns = data->features / model->config.window, last = data->features - columns;
-    float *values = model->graph.target.values;
+    const pith_scales *scales = &model->weights->scales;
+    const size_t columns = data->features / model->weights->config.window,
+                 last = data->features - columns;
+    float *values = model->context.target.values;
     for (size_t row = 0; scales->robust && row < data->rows; row++) {
         pith_scale_row(scales, &reader.data, pith_stored_row(data, row), values);
         for (size_t j = 0; j < columns; j++) {

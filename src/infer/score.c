@@ -18,13 +18,13 @@ typedef struct scoring {
 
 static size_t score_draws(const pith_model *model)
 {
-    return model->config.model == PITH_VAE ? PITH_SCORE_DRAWS : 1;
+    return pith_can(model, PITH_HAS_POSTERIOR) ? PITH_SCORE_DRAWS : 1;
 }
 
 /* Returns each row's NLL. Unless NULL, costs[rows][features] gets the means over the draws. */
 static const double *run_fixed_draws(pith_model *model, pith_pass *pass, float *costs)
 {
-    const size_t draws = score_draws(model), count = pass->rows * model->config.features;
+    const size_t draws = score_draws(model), count = pass->rows * model->weights->config.features;
     double reconstruction = 0;
     pass->same_draws = true;
     pass->draw_pitch = 1;
@@ -38,20 +38,20 @@ static const double *run_fixed_draws(pith_model *model, pith_pass *pass, float *
 static void score_batch(pith_model *model, pith_pass *pass, void *context)
 {
     const scoring *s = context;
-    const size_t features = model->config.features, first = (size_t)pass->first_row;
+    const size_t features = model->weights->config.features, first = (size_t)pass->first_row;
     float *excess = s->excess ? s->excess + first * features : NULL;
     const double *nll = run_fixed_draws(model, pass, excess);
     for (size_t row = 0; row < pass->rows; row++) {
-        const float *target = pith_values_at(&model->graph.target, row);
+        const float *target = pith_values_at(&model->context.target, row);
         double score = nll[row];
         size_t missing = 0;
         for (size_t j = 0; j < features; j++) {
             if (isnan(target[j])) {
-                score += model->usual_cost[j];
+                score += model->weights->usual_cost[j];
                 missing++;
             } else if (excess) {
                 float *cost = &excess[row * features + j];
-                *cost = fminf(*cost - model->usual_cost[j], FLT_MAX);
+                *cost = fminf(*cost - model->weights->usual_cost[j], FLT_MAX);
             }
         }
         /* A row that overflows the model is as strange as can be. */
@@ -71,8 +71,8 @@ static pith_status run(pith_model *model, const pith_reader *reader, pith_batch_
 static double fewest_cells(const pith_model *model)
 {
     double usual = 0;
-    for (size_t j = 0; model->scales.robust && j < model->config.features; j++)
-        usual += model->scales.presence[j];
+    for (size_t j = 0; model->weights->scales.robust && j < model->weights->config.features; j++)
+        usual += model->weights->scales.presence[j];
     return fmax(usual / 2, 1);
 }
 
@@ -94,10 +94,10 @@ pith_status pith_score(pith_model *model, const pith_data *data, float *scores, 
 static void sum_costs(pith_model *model, pith_pass *pass, void *context)
 {
     const scoring *s = context;
-    const size_t features = model->config.features;
+    const size_t features = model->weights->config.features;
     run_fixed_draws(model, pass, s->batch_costs);
     for (size_t row = 0; row < pass->rows; row++) {
-        const float *target = pith_values_at(&model->graph.target, row);
+        const float *target = pith_values_at(&model->context.target, row);
         const float *costs = s->batch_costs + row * features;
         for (size_t j = 0; j < features; j++) {
             if (!isnan(target[j]) && isfinite(costs[j])) {
@@ -111,11 +111,11 @@ static void sum_costs(pith_model *model, pith_pass *pass, void *context)
 pith_status pith_set_usual_costs(pith_model *model, const pith_reader *reader, float *scratch,
                                  pith_error *error)
 {
-    const size_t features = model->config.features;
-    double *sums = memset(model->per_feature, 0, 2 * features * sizeof *sums);
+    const size_t features = model->weights->config.features;
+    double *sums = memset(model->trainer->per_feature, 0, 2 * features * sizeof *sums);
     scoring s = {.batch_costs = scratch, .cost = sums, .seen = sums + features};
     PITH_TRY(run(model, reader, sum_costs, &s, error));
     for (size_t j = 0; j < features; j++)
-        model->usual_cost[j] = (float)(s.cost[j] / fmax(s.seen[j], 1));
+        model->weights->usual_cost[j] = (float)(s.cost[j] / fmax(s.seen[j], 1));
     return PITH_OK;
 }

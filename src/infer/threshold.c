@@ -15,13 +15,13 @@
 static size_t drop_spoiled_rows(pith_model *model, const pith_data *data, size_t *rows,
                                 size_t count)
 {
-    float *values = model->graph.target.values;
+    float *values = model->context.target.values;
     size_t sound = 0;
-    for (size_t i = 0; model->scales.robust && i < count; i++) {
+    for (size_t i = 0; model->weights->scales.robust && i < count; i++) {
         const size_t row = rows[i];
-        pith_scale_row(&model->scales, data, row, values);
+        pith_scale_row(&model->weights->scales, data, row, values);
         size_t j = 0;
-        while (j < data->features && !pith_is_outlier(&model->scales, j, values[j]))
+        while (j < data->features && !pith_is_outlier(&model->weights->scales, j, values[j]))
             j++;
         if (j == data->features) {
             rows[i] = rows[sound];
@@ -69,7 +69,8 @@ static pith_status calibrate(pith_model *model, pith_reader reader, workspace w,
 {
     size_t count = reader.data.rows;
     if (source == PITH_FROM_GIVEN) {
-        PITH_TRY(pith_list_normal_rows(&model->config, &reader.data, NULL, w.rows, &count, error));
+        PITH_TRY(pith_list_normal_rows(&model->weights->config, &reader.data, NULL, w.rows, &count,
+                                       error));
     } else {
         for (size_t i = 0; i < count; i++)
             w.rows[i] = pith_stored_row(&reader.data, i);
@@ -85,8 +86,8 @@ static pith_status calibrate(pith_model *model, pith_reader reader, workspace w,
     count = sort_sound_scores(w.scores, reader.data.rows, w.sorted);
     if (count == 0)
         return PITH_FAIL(error, PITH_BAD_DATA, "there are no normal rows to set a threshold on");
-    model->state.calibration = find_threshold(w.sorted, count, false_alarms);
-    model->state.calibration.source = source;
+    model->weights->calibration = find_threshold(w.sorted, count, false_alarms);
+    model->weights->calibration.source = source;
     return PITH_OK;
 }
 
@@ -102,7 +103,7 @@ pith_status pith_calibrate_on(pith_model *model, const pith_data *data,
     const size_t rows = max_size(data->rows, 1);
     workspace w = {calloc(rows, sizeof *w.rows), calloc(rows, sizeof *w.scores),
                    calloc(rows, sizeof *w.sorted),
-                   calloc(model->graph.most_rows * data->features, sizeof *w.batch_costs)};
+                   calloc(model->context.most_rows * data->features, sizeof *w.batch_costs)};
     pith_status status = w.rows && w.scores && w.sorted && w.batch_costs
                              ? calibrate(model, reader, w, source, false_alarms, error)
                              : PITH_FAIL(error, PITH_NO_MEMORY, "no memory for %zu scores", rows);
@@ -119,4 +120,7 @@ pith_status pith_calibrate(pith_model *model, const pith_data *held_out, double 
     return pith_calibrate_on(model, held_out, PITH_FROM_GIVEN, false_alarms, error);
 }
 
-pith_calibration pith_get_calibration(const pith_model *model) { return model->state.calibration; }
+pith_calibration pith_get_calibration(const pith_model *model)
+{
+    return model->weights->calibration;
+}

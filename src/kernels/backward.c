@@ -2,6 +2,7 @@
  * panel, which are contiguous. */
 #include "kernels/panels.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -34,17 +35,17 @@ static size_t slab_floats(const pith_kernels *kernels, const pith_matrix *matrix
 
 static bool carries(const pith_kernels *kernels, const pith_backward *job)
 {
-    return kernels->lanes >= PITH_CARRYING_LANES && job->dx && job->x.pattern.by_row &&
+    return kernels->lanes >= PITH_CARRYING_LANES && job->dx && job->route == PITH_ROUTE_SPARSE_X &&
            job->x.rows <= CARRIED_ROWS;
 }
 
 size_t pith_backward_scratch(const pith_kernels *kernels, const pith_matrix *matrix, size_t rows,
-                             bool fused)
+                             bool sparse_dx)
 {
     size_t carried = min_size(mul_sizes(rows, min_size(matrix->depth, SLAB_UNITS)), CARRIED);
     size_t sums = slab_floats(kernels, matrix);
-    size_t turned = sums + PITH_LINE * pith_panel(matrix->panels, 0).count;
-    return sums + max_size(turned, fused ? carried * kernels->lanes : 0);
+    size_t transposed = sums + PITH_LINE * pith_panel(matrix->panels, 0).count;
+    return sums + max_size(transposed, sparse_dx ? carried * kernels->lanes : 0);
 }
 
 /* Adds the slab's share to dx, through a transposed copy that stays in L1. */
@@ -87,14 +88,14 @@ static void fetch_ahead(const pith_backward *job, slab s, size_t lead_units, boo
     p->upcoming_count = min_size(s.floats, pith_matrix_floats(job->matrix) - s.offset - lead);
 }
 
-/* The slab's gradient x' . dy, summed over blocks of rows, and Adam. Where x has a pattern, dx
+/* The slab's gradient x' . dy, summed over blocks of rows, and Adam. On the sparse route, dx
  * comes from the same pass. */
 static void gradient_slab(const pith_kernels *kernels, const pith_backward *job, slab s,
                           float *scratch)
 {
     const pith_matrix *matrix = job->matrix;
     const pith_operand *x = &job->x;
-    const bool sparse = x->pattern.by_row, stored = matrix->gradient;
+    const bool sparse = job->route == PITH_ROUTE_SPARSE_X, stored = matrix->gradient;
     float *sums = stored ? matrix->gradient + s.offset : scratch;
     pith_sparse_product block = {
         .product = {.rows = s.units.count,
@@ -139,16 +140,16 @@ static void gradient_slab(const pith_kernels *kernels, const pith_backward *job,
         kernels->adam(job->step, block.trained, sums, s.floats);
 }
 
-/* The same over the non-zeros of dy: dy' . x, turned round for Adam. */
-static void mirrored_slab(const pith_kernels *kernels, const pith_backward *job, slab s,
-                          float *scratch)
+/* The same over the non-zeros of dy: dy' . x, transposed for Adam. */
+static void sparse_dy_slab(const pith_kernels *kernels, const pith_backward *job, slab s,
+                           float *scratch)
 {
     const pith_operand *x = &job->x;
     const pith_panels strips = pith_cut_panels(kernels, s.units.count);
     const size_t skipped =
         s.columns.first - pith_panel(job->matrix->panels, job->panels.first).first;
     const size_t stride = strips.padded + PITH_LINE; /* no power of two, for the cache's sake */
-    float *turned = scratch + slab_floats(kernels, job->matrix); /* [columns][stride] */
+    float *transposed = scratch + slab_floats(kernels, job->matrix); /* [columns][stride] */
     for (size_t strip = 0; strip < strips.count; strip++) {
         const span units = pith_panel(strips, strip);
         pith_sparse_product block = {.product = {.rows = s.columns.count,
@@ -157,7 +158,7 @@ static void mirrored_slab(const pith_kernels *kernels, const pith_backward *job,
                                                  .a_step = job->dy_stride,
                                                  .b_stride = x->stride,
                                                  .start_stride = stride,
-                                                 .c = turned + units.first,
+                                                 .c = transposed + units.first,
                                                  .c_stride = stride}};
         pith_product *p = &block.product;
         for (size_t row = 0; row < x->rows; row += PITH_BLOCK, p->start = p->c) {
@@ -173,7 +174,8 @@ static void mirrored_slab(const pith_kernels *kernels, const pith_backward *job,
     /* Adam follows a vector's worth of units at a time, while they are in L1. */
     for (size_t unit = 0; unit < s.units.count; unit += kernels->lanes) {
         size_t count = min_size(kernels->lanes, s.units.count - unit);
-        kernels->transpose(turned + unit, stride, s.columns.count, count, scratch, s.columns.count);
+        kernels->transpose(transposed + unit, stride, s.columns.count, count, scratch,
+                           s.columns.count);
         kernels->adam(job->step, pith_trained_at(job->matrix, s.offset + unit * s.columns.count),
                       scratch, count * s.columns.count);
     }
@@ -182,7 +184,11 @@ static void mirrored_slab(const pith_kernels *kernels, const pith_backward *job,
 void pith_backpropagate(const pith_kernels *kernels, const pith_backward *job, span units,
                         float *scratch)
 {
-    const bool sparse = job->x.pattern.by_row;
+    const bool sparse = job->route == PITH_ROUTE_SPARSE_X;
+    assert(job->matrix->gradient || job->step);
+    assert(!sparse || job->x.pattern.by_column);
+    assert(job->route != PITH_ROUTE_SPARSE_DY ||
+           (job->dy_masks && !job->dx && !job->matrix->gradient));
     const size_t lanes = kernels->lanes;
     const size_t most =
         carries(kernels, job) ? min_size(CARRIED / job->x.rows, SLAB_UNITS) : SLAB_UNITS;
@@ -195,8 +201,8 @@ void pith_backpropagate(const pith_kernels *kernels, const pith_backward *job, s
             slab s = slab_at(job->matrix, part, job->panels.first + panel);
             if (job->dx && !sparse)
                 transposed_slab(kernels, job, s, scratch);
-            if (job->dy_masks)
-                mirrored_slab(kernels, job, s, scratch);
+            if (job->route == PITH_ROUTE_SPARSE_DY)
+                sparse_dy_slab(kernels, job, s, scratch);
             else
                 gradient_slab(kernels, job, s, scratch);
         }

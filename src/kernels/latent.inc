@@ -5,7 +5,7 @@ static inline vec capped(vec log_variance)
     return vec_min(vec_set(PITH_LOG_VARIANCE_CAP), log_variance);
 }
 
-static void divergence(const pith_posterior *q, float *kl)
+static void kl_from_normal(const pith_posterior *q, float *kl)
 {
     FOR_VECTORS (i, left, q->count) {
         vec half = vec_set(0.5F), log_variance = vec_get(q->log_variance + i, left);
@@ -32,29 +32,29 @@ static float draw(const pith_posterior *q, const float *noise, float *z)
     return 0.5F * vec_sum(twice);
 }
 
-static void divergence_gradient(const pith_posterior *q, const float *weights, float *by_mean,
-                                float *by_log_variance)
+static void kl_gradient(const pith_posterior *q, const float *weights, float *grad_mu,
+                        float *grad_log_variance)
 {
     FOR_VECTORS (i, left, q->count) {
         vec weight = vec_get(weights + i, left), sigma = vec_get(q->sigma + i, left);
         vec slope = vec_mul(vec_fma(sigma, sigma, vec_set(-1)), vec_set(0.5F));
-        vec_put(by_mean + i, vec_mul(weight, vec_get(q->mean + i, left)), left);
-        vec_put(by_log_variance + i, vec_mul(weight, slope), left);
+        vec_put(grad_mu + i, vec_mul(weight, vec_get(q->mean + i, left)), left);
+        vec_put(grad_log_variance + i, vec_mul(weight, slope), left);
     }
 }
 
-static void draw_gradient(const pith_posterior *q, const float *noise, const float *by_z,
-                          float ratio_weight, float *by_mean, float *by_log_variance)
+static void draw_gradient(const pith_posterior *q, const float *noise, const float *grad_z,
+                          float ratio_weight, float *grad_mu, float *grad_log_variance)
 {
     FOR_VECTORS (i, left, q->count) {
         vec sigma = vec_get(q->sigma + i, left), offset = vec_mul(sigma, vec_get(noise + i, left));
         vec code = vec_add(vec_get(q->mean + i, left), offset);
-        vec by_code = vec_fma_by(code, ratio_weight, vec_get(by_z + i, left));
+        vec grad_code = vec_fma_by(code, ratio_weight, vec_get(grad_z + i, left));
         vec_mask wild =
             vec_less(vec_set(PITH_LOG_VARIANCE_CAP), vec_get(q->log_variance + i, left));
         vec twice = vec_select(wild, vec_mul(vec_mul(sigma, sigma), vec_set(ratio_weight)),
-                               vec_fma(by_code, offset, vec_set(-ratio_weight)));
-        vec_add_to(by_mean + i, by_code, left);
-        vec_add_to(by_log_variance + i, vec_mul(twice, vec_set(0.5F)), left);
+                               vec_fma(grad_code, offset, vec_set(-ratio_weight)));
+        vec_add_to(grad_mu + i, grad_code, left);
+        vec_add_to(grad_log_variance + i, vec_mul(twice, vec_set(0.5F)), left);
     }
 }

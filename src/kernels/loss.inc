@@ -73,16 +73,16 @@ static float residual_loss(const pith_residual *residual, const float *outputs,
 }
 
 static void residual_gradient(const pith_residual *residual, float *outputs, const float *targets,
-                              float weight, float *by_log_scale)
+                              float weight, float *grad_log_scale)
 {
     const pith_residual r = *residual;
     FOR_VECTORS (i, left, r.count) {
         vec target = vec_get(targets + i, left), inverse = vec_get(r.inverse_scale + i, left);
         vec_mask seen = vec_equal(target, target);
         vec u = vec_mul(vec_sub(vec_get(outputs + i, left), target), inverse);
-        vec by_u = vec_mul(r.laplace ? vec_sign(u) : u, vec_set(weight));
-        vec_put(outputs + i, vec_keep(seen, vec_mul(by_u, inverse)), left);
-        vec_add_to(by_log_scale + i, vec_keep(seen, vec_sub(vec_set(weight), vec_mul(by_u, u))),
+        vec grad_u = vec_mul(r.laplace ? vec_sign(u) : u, vec_set(weight));
+        vec_put(outputs + i, vec_keep(seen, vec_mul(grad_u, inverse)), left);
+        vec_add_to(grad_log_scale + i, vec_keep(seen, vec_sub(vec_set(weight), vec_mul(grad_u, u))),
                    left);
     }
 }

@@ -31,11 +31,12 @@ static double best_seconds(const pith_kernels *kernels, trial *t, bool skipping)
                                 .width = WIDTH,
                                 .panels = pith_cut_panels(kernels, WIDTH),
                                 .trained = {t->weights, t->mean, t->square}};
-    const pith_operand x = {t->x, ROWS, DEPTH, DEPTH, {skipping ? t->by_row : NULL, t->by_column}};
+    const pith_operand x = {t->x, ROWS, DEPTH, DEPTH, {t->by_row, t->by_column}};
     const pith_adam_step still = pith_adam_factors(&(pith_adam_args){0, 0.9, 0.999, 1e-8, 0, 1});
-    const pith_forward forward = {&matrix, x, NULL, PITH_LINEAR, t->y, WIDTH};
+    const pith_route route = skipping ? PITH_ROUTE_SPARSE_X : PITH_ROUTE_DENSE;
+    const pith_forward forward = {route, &matrix, x, NULL, PITH_LINEAR, t->y, WIDTH};
     const pith_backward backward = {
-        &matrix, {0, matrix.panels.count}, x, t->y, WIDTH, .dx = t->dx, .step = &still};
+        route, &matrix, {0, matrix.panels.count}, x, t->y, WIDTH, .dx = t->dx, .step = &still};
     double best = INFINITY;
     for (double begin = pith_seconds(), now = begin; now - begin < 0.04;) {
         double before = now;

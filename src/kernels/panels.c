@@ -1,6 +1,8 @@
 /* Panels, patterns of non-zeros, and the forward product. */
 #include "kernels/panels.h"
 
+#include <assert.h>
+
 enum {
     PIPELINE = 8, /* independent sums that keep a core's multiply-adders busy */
     FEW_ROWS = 4, /* below this the dense tile reuses too little to win */
@@ -49,6 +51,9 @@ void pith_multiply(const pith_kernels *kernels, const pith_forward *job, span ro
 {
     const pith_matrix *matrix = job->matrix;
     const pith_operand *x = &job->x;
+    const bool sparse = job->route == PITH_ROUTE_SPARSE_X;
+    assert(sparse ? x->pattern.by_row != NULL : job->route == PITH_ROUTE_DENSE);
+    assert(x->columns == matrix->depth && rows.first + rows.count <= x->rows);
     const span columns = pith_panel(matrix->panels, panel);
     const float *end = matrix->trained.weights + pith_matrix_floats(matrix);
     pith_sparse_product block = {.product = {
@@ -63,7 +68,7 @@ void pith_multiply(const pith_kernels *kernels, const pith_forward *job, span ro
                                      .c_stride = job->y_stride,
                                  }};
     pith_product *p = &block.product;
-    const size_t deepest = x->pattern.by_row ? PITH_BLOCK : DENSE_DEPTH;
+    const size_t deepest = sparse ? PITH_BLOCK : DENSE_DEPTH;
     for (size_t k = 0; k < matrix->depth; k += deepest) {
         p->depth = min_size(deepest, matrix->depth - k);
         p->a = x->values + rows.first * x->stride + k;
@@ -75,7 +80,7 @@ void pith_multiply(const pith_kernels *kernels, const pith_forward *job, span ro
             p->upcoming[0] = next;
             p->upcoming_count = min_size(deepest * columns.count, (size_t)(end - next));
         }
-        if (x->pattern.by_row) {
+        if (sparse) {
             block.masks = x->pattern.by_row + k / PITH_BLOCK * x->rows + rows.first;
             kernels->sparse_product(&block);
         } else {

@@ -41,9 +41,8 @@ static inline span pith_panel(pith_panels panels, size_t index)
 typedef struct pith_matrix {
     size_t depth, width;
     pith_panels panels;
-    pith_trainable trained; /* no moments in a model for inference */
-    float *gradient;        /* NULL where the gradient goes straight into Adam */
-    float *spare;           /* early stopping's other set of weights, or NULL */
+    pith_trainable trained; /* no moments unless it is trained */
+    float *gradient;        /* NULL if it goes straight into Adam, or is not computed */
 } pith_matrix;
 
 static inline size_t pith_matrix_floats(const pith_matrix *matrix)
@@ -69,8 +68,17 @@ size_t pith_pattern_masks(size_t rows, size_t columns);
 typedef struct pith_operand {
     const float *values; /* [rows][columns] */
     size_t rows, columns, stride;
-    pith_pattern pattern; /* by_row is NULL to multiply the zeros too */
+    pith_pattern pattern; /* read only on PITH_ROUTE_SPARSE_X */
 } pith_operand;
+
+/* Whose zeros a layer's products skip. */
+typedef enum pith_route {
+    PITH_ROUTE_DENSE,    /* nobody's */
+    PITH_ROUTE_SPARSE_X, /* the input's */
+    /* Those of the output's gradient. Only backward, for a gradient that goes straight into Adam,
+     * and without dx. */
+    PITH_ROUTE_SPARSE_DY
+} pith_route;
 
 /* Fills in one block of rows of x's pattern, and returns its number of non-zeros. */
 size_t pith_find_pattern(const pith_kernels *kernels, const pith_operand *x, size_t row_block);
@@ -82,6 +90,7 @@ double pith_skipping_cost(const pith_kernels *kernels, const pith_operand *x, si
 
 /* y = activation(x . matrix + bias). The padding of y's rows is written too. */
 typedef struct pith_forward {
+    pith_route route;
     const pith_matrix *matrix;
     pith_operand x;
     const float *bias; /* padded like a row of y; or NULL */
@@ -94,26 +103,26 @@ void pith_multiply(const pith_kernels *kernels, const pith_forward *job, span ro
 
 /* The gradients of y = x . matrix, for some of its panels. The matrix's is added to
  * matrix->gradient, or else goes into Adam. dx, shaped like x, gets those panels' part of
- * dy . matrix' from the weights as they were; where x has a pattern, only at its non-zeros, with 0
- * elsewhere. */
+ * dy . matrix' from the weights as they were; on PITH_ROUTE_SPARSE_X only at x's
+ * non-zeros, with 0 elsewhere. */
 typedef struct pith_backward {
+    pith_route route;
     const pith_matrix *matrix;
     span panels;
     pith_operand x;
     const float *dy; /* [x.rows][padded width], with zeros in the padding */
     size_t dy_stride;
-    /* Or NULL. The by_column pattern of the panels' columns of dy, to skip its zeros instead of
-     * x's; only for a gradient that goes into Adam, and without dx. */
+    /* For PITH_ROUTE_SPARSE_DY: the by_column pattern of the panels' columns of dy. */
     const uint64_t *dy_masks;
     size_t dy_mask_stride; /* from one block of rows to the next */
     float *dx;             /* or NULL */
     const pith_adam_step *step;
 } pith_backward;
 
-/* Floats of scratch for one thread in the two functions below, on up to `rows` rows; `fused` if x
- * may have a pattern while dx is wanted. */
+/* Floats of scratch for one thread in the two functions below, on up to `rows` rows; `sparse_dx` if
+ * dx may be wanted on PITH_ROUTE_SPARSE_X. */
 size_t pith_backward_scratch(const pith_kernels *kernels, const pith_matrix *matrix, size_t rows,
-                             bool fused);
+                             bool sparse_dx);
 
 /* `units` are rows of the matrix, and so columns of x. */
 void pith_backpropagate(const pith_kernels *kernels, const pith_backward *job, span units,

@@ -175,20 +175,20 @@ struct pith_kernels {
     float (*residual_loss)(const pith_residual *residual, const float *outputs,
                            const float *targets, float *costs);
     /* Replaces `outputs` with weight times their gradient, and adds weight times the gradient by
-     * log(scale) to `by_log_scale`. */
+     * log(scale) to `grad_log_scale`. */
     void (*residual_gradient)(const pith_residual *residual, float *outputs, const float *targets,
-                              float weight, float *by_log_scale);
+                              float weight, float *grad_log_scale);
 
     /* Writes sigma, and each unit's KL from the standard normal. */
-    void (*divergence)(const pith_posterior *posterior, float *kl);
+    void (*kl)(const pith_posterior *posterior, float *kl);
     /* z = mean + sigma * noise. Returns log q(z) - log p(z). */
     float (*draw)(const pith_posterior *posterior, const float *noise, float *z);
     /* Writes the gradients of sum weights * kl. */
-    void (*divergence_gradient)(const pith_posterior *posterior, const float *weights,
-                                float *by_mean, float *by_log_variance);
-    /* Adds the gradients of dot(by_z, z) + ratio_weight * (log q(z) - log p(z)). */
-    void (*draw_gradient)(const pith_posterior *posterior, const float *noise, const float *by_z,
-                          float ratio_weight, float *by_mean, float *by_log_variance);
+    void (*kl_gradient)(const pith_posterior *posterior, const float *weights, float *grad_mu,
+                        float *grad_log_variance);
+    /* Adds the gradients of dot(grad_z, z) + ratio_weight * (log q(z) - log p(z)). */
+    void (*draw_gradient)(const pith_posterior *posterior, const float *noise, const float *grad_z,
+                          float ratio_weight, float *grad_mu, float *grad_log_variance);
 
     /* These take elements first .. first + count - 1 of a stream. */
     void (*uniform)(pith_noise stream, uint64_t first, float *y, size_t count); /* in (0, 1) */

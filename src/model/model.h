@@ -1,8 +1,24 @@
-/* The model behind the public handle. It lives in its own arena. */
+/* The model behind the public handle, in three parts: the weights, the trainer and a context. A
+ * model that is created or loaded has all three in its arena. One from pith_share has only a
+ * context, and points at another's weights and trainer. */
 #ifndef PITH_MODEL_MODEL_H
 #define PITH_MODEL_MODEL_H
 
-#include "model/graph.h"
+#include "graph/pass.h"
+#include "model/reader.h"
+
+/* All that a model computes with. Evaluation and inference only read it. */
+typedef struct pith_weights {
+    pith_config config;
+    const pith_kernels *kernels; /* whose panels the matrices are cut into */
+    pith_graph graph;
+    pith_matrix *matrices; /* [parameters], without moments or gradients */
+    pith_scales scales;
+    float *usual_cost; /* [features] */
+    pith_calibration calibration;
+    pith_schema *schema;  /* on the heap; NULL until one is set */
+    struct json_t *notes; /* or NULL */
+} pith_weights;
 
 /* All that a run needs, besides its tensors, to go on with the same bits. */
 typedef struct pith_state {
@@ -12,45 +28,54 @@ typedef struct pith_state {
     uint32_t epochs;
     uint64_t rows_done;     /* of the unfinished epoch ... */
     pith_losses sums;       /* ... and their summed losses */
-    double first_objective; /* on this data, to judge divergence by; NaN if not yet known */
+    double first_objective; /* on this data, to detect divergence by; NaN if not yet known */
     uint32_t planned_epochs;
     uint32_t fingerprint; /* of the training data; 0 before any */
 
     uint32_t best_epoch; /* 0: no weights are kept */
     double best_loss;
     bool stopped_early;
-
-    pith_calibration calibration;
 } pith_state;
+
+/* What training keeps for one parameter. Each array is laid out like its matrix, or is NULL. */
+typedef struct pith_slot {
+    pith_update update;
+    float *mean, *square; /* Adam's moments, unless it is frozen */
+    float *gradient;      /* if that is stored or masked */
+    float *mask;          /* ones and zeros */
+    float *spare;         /* with patience: see best_weights.c */
+} pith_slot;
+
+/* The optimiser, and the record of the run so far. */
+typedef struct pith_trainer {
+    pith_state state;
+    pith_slot *slots;    /* [parameters]; NULL in a model for inference */
+    bool last_in_use;    /* private to best_weights.c */
+    double *per_feature; /* [3][features] of scratch, for adapting and calibrating */
+    size_t history_count;
+    pith_epoch history[PITH_MAX_HISTORY];
+} pith_trainer;
 
 struct pith_model {
     pith_team team;
-    pith_config config;
-    pith_options options; /* with the isa resolved */
-    const pith_kernels *kernels;
+    pith_context context;
+    pith_weights *weights;
+    pith_trainer *trainer;
+    bool borrows; /* the weights and the trainer are another model's */
+
+    pith_options options; /* with the defaults resolved */
     size_t arena_bytes;
     void *allocation; /* the arena, if pith allocated it */
     char *arena;      /* its aligned start */
-    pith_graph graph;
-
-    pith_state state;
-    bool best_in_use; /* the best weights are in place, and the last ones spare */
-    pith_scales scales;
-    float *usual_cost;   /* [features] */
-    double *per_feature; /* [3][features], for pith_adapt */
-    double *per_unit;    /* [3][latent], for evaluation */
-    double *per_row;     /* [2][most_rows], for importance sampling */
-
-    pith_schema *schema;  /* on the heap; NULL until one is set */
-    struct json_t *notes; /* or NULL */
-    size_t history_count;
-    pith_epoch history[PITH_MAX_HISTORY];
 };
 
-/* A model whose weights are all zero. Refuses one with more than `most_weights` before it reserves
- * memory for them. */
-pith_status pith_create_blank(const pith_config *config, const pith_options *options,
-                              size_t most_weights, pith_model **model, pith_error *error);
+static inline bool pith_can(const pith_model *model, pith_capability capability)
+{
+    return pith_capabilities(&model->weights->config) & capability;
+}
+
+/* How many threads a pass over this many rows can keep busy. */
+size_t pith_threads_earned(const pith_graph *graph, size_t rows, bool training);
 
 /* Whether waking the other threads pays for a job on this many rows. */
 bool pith_worth_threads(const pith_model *model, size_t rows, bool training);
@@ -72,14 +97,33 @@ pith_status pith_open_checked_data(pith_model *model, const pith_data *data, pit
 pith_status pith_check_labels(const pith_model *model, const int32_t *labels, const size_t *select,
                               size_t rows, pith_error *error);
 
-/* Between one of a parameter's arrays, in panels, and its values in PyTorch's layout. */
-void pith_export(const pith_parameter *parameter, const float *array, float *values);
-void pith_import(const pith_parameter *parameter, const void *values, float *array);
+/* Between an array that is laid out like `matrix`, and one tensor's values in PyTorch's layout. */
+void pith_export(const pith_tensor *tensor, const pith_matrix *matrix, const float *array,
+                 float *values);
+void pith_import(const pith_tensor *tensor, const pith_matrix *matrix, const void *values,
+                 float *array);
 
 /* `count` if all are finite. */
 size_t pith_first_not_finite(const float *values, size_t count);
 
+/* The values in all of a graph's tensors. */
+size_t pith_count_weights(const pith_graph *graph);
+
+/* Gives every parameter its starting values. */
 void pith_draw_weights(pith_model *model);
+
+/* After weights have come from outside: clears those that their parameter's mask leaves out. */
+void pith_apply_masks(pith_model *model);
+
+/* Copies the weights in use, which must be the last step's, as the best so far. */
+void pith_keep_best(pith_model *model);
+
+/* Puts the best weights in use, if any are kept, or the last step's. Returns whether the best had
+ * been asked for before. They are, except during pith_fit. */
+bool pith_use_best(pith_model *model, bool best);
+
+/* Where a parameter's best weights, or its last step's, are just now. */
+float *pith_weights_array(const pith_model *model, pith_id parameter, bool best);
 
 void pith_release_notes(pith_model *model);
 

@@ -1,5 +1,6 @@
 /* Checks data against a model, and prepares to read it on the model's scales. */
 #include "base/error.h"
+#include "likelihoods/likelihood.h"
 #include "model/model.h"
 
 #include <float.h>
@@ -7,21 +8,21 @@
 
 void pith_get_scaling(const pith_model *model, const float **offset, const float **factor)
 {
-    *offset = model->scales.offset;
-    *factor = model->scales.factor;
+    *offset = model->weights->scales.offset;
+    *factor = model->weights->scales.factor;
 }
 
 double pith_get_full_scale(const pith_model *model, const pith_data *data)
 {
-    const double trained = model->scales.pixels.full_scale;
-    return model->config.scaling == PITH_SCALE_IMAGE ? pith_match_full_scale(trained, data)
-                                                     : trained;
+    const double trained = model->weights->scales.pixels.full_scale;
+    return model->weights->config.scaling == PITH_SCALE_IMAGE ? pith_match_full_scale(trained, data)
+                                                              : trained;
 }
 
 pith_status pith_check_labels(const pith_model *model, const int32_t *labels, const size_t *select,
                               size_t rows, pith_error *error)
 {
-    uint32_t classes = model->config.classes;
+    uint32_t classes = model->weights->config.classes;
     if (classes && rows && !labels)
         return PITH_FAIL(error, PITH_BAD_DATA, "this model is conditional, and needs labels");
     for (size_t row = 0; classes && row < rows; row++) {
@@ -37,10 +38,10 @@ pith_status pith_check_labels(const pith_model *model, const int32_t *labels, co
 
 static pith_status check_form(const pith_model *model, const pith_data *data, pith_error *error)
 {
-    if (data->features != model->config.features)
+    if (data->features != model->weights->config.features)
         return PITH_FAIL(error, PITH_BAD_DATA,
                          "the data has %zu features in a row; the model takes %" PRIu32,
-                         data->features, model->config.features);
+                         data->features, model->weights->config.features);
     if ((unsigned)data->type > PITH_F64)
         return PITH_FAIL(error, PITH_INVALID, "the data's type is %d", (int)data->type);
     if (data->rows && !data->values)
@@ -55,27 +56,28 @@ static pith_status check_form(const pith_model *model, const pith_data *data, pi
 
 pith_reader pith_training_reader(const pith_model *model)
 {
-    const bool bounded = model->config.likelihood == PITH_BERNOULLI;
-    return (pith_reader){.kernels = model->kernels,
-                         .scales = &model->scales,
-                         .scaler = {model->scales.offset, model->scales.factor, 1},
-                         .to_model_units = 1,
-                         .low = bounded ? 0 : -FLT_MAX,
-                         .high = bounded ? 1 + 2 * FLT_EPSILON : FLT_MAX,
-                         .allow_nan = model->config.missing};
+    const pith_likelihood_kind *likelihood = pith_likelihood_of(&model->weights->config);
+    return (pith_reader){
+        .kernels = model->weights->kernels,
+        .scales = &model->weights->scales,
+        .scaler = {model->weights->scales.offset, model->weights->scales.factor, 1},
+        .to_model_units = 1,
+        .low = likelihood->low,
+        .high = likelihood->high,
+        .allow_nan = model->weights->config.missing};
 }
 
 static void prepare_for_pixels(const pith_model *model, pith_reader *reader)
 {
     const pith_data *data = &reader->data;
-    const pith_pixel_range range = model->scales.pixels;
+    const pith_pixel_range range = model->weights->scales.pixels;
     const double full_scale = pith_get_full_scale(model, data);
     const bool whole_range = range.black == 0 && range.white == 1;
     /* A pixel brighter than any in training is as bright as can be. Floats past a scale of 0 to 1
      * are another matter: they are in the wrong units. */
     reader->clips =
         reader->low == 0 && (full_scale != 1 || !whole_range || pith_type_maximum(data->type) > 0);
-    if (!whole_range || model->config.invert || model->config.normalize) {
+    if (!whole_range || model->weights->config.invert || model->weights->config.normalize) {
         reader->to_model_units = (float)(range.full_scale / full_scale);
         return;
     }
@@ -92,8 +94,8 @@ pith_status pith_open_data(pith_model *model, const pith_data *data, pith_reader
     *reader = pith_training_reader(model);
     reader->data = *data;
     if (!data->schema)
-        reader->data.schema = model->schema;
-    if (model->config.scaling == PITH_SCALE_IMAGE)
+        reader->data.schema = model->weights->schema;
+    if (model->weights->config.scaling == PITH_SCALE_IMAGE)
         prepare_for_pixels(model, reader);
     return PITH_OK;
 }
@@ -102,5 +104,5 @@ pith_status pith_open_checked_data(pith_model *model, const pith_data *data, pit
                                    pith_error *error)
 {
     PITH_TRY(pith_open_data(model, data, reader, error));
-    return pith_check_values(reader, model->graph.target.values, error);
+    return pith_check_values(reader, model->context.target.values, error);
 }

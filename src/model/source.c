@@ -1,39 +1,42 @@
 /* Gathers a batch from the caller's data. */
-#include "model/nodes.h"
+#include "graph/share.h"
+#include "model/assemble.h"
+#include "model/reader.h"
 
 enum { ROWS_AHEAD = 6 }; /* shuffled rows come from main memory */
 
 static void gather(void *context, pith_pass *pass, span rows, unsigned worker)
 {
-    (void)context, (void)worker;
-    const pith_graph *g = pass->graph;
+    (void)worker;
+    const pith_view *out = context;
+    const pith_context *c = pass->context;
     const pith_data *data = &pass->reader->data;
-    const size_t end = rows.first + rows.count, width = g->target.width;
+    const size_t end = rows.first + rows.count, width = out->width;
     for (size_t row = rows.first, fetched = row; row < end; row++) {
         for (; fetched < min_size(row + ROWS_AHEAD, end); fetched++)
-            pith_prefetch_row(data, g->picked[fetched]);
-        float *values = pith_values_at(&g->target, row);
-        if (!pith_read_row(pass->reader, g->picked[row], values))
+            pith_prefetch_row(data, c->picked[fetched]);
+        float *values = pith_values_at(out, row);
+        if (!pith_read_row(pass->reader, c->picked[row], values))
             pass->bad_value = true;
         if (pass->binarize)
             pass->kernels->binarize(pith_pass_noise(pass, PITH_STREAM_BINARIZE),
                                     (pass->first_row + row) * width, values, width);
         if (pass->config->classes)
-            g->labels[row] = data->labels[g->picked[row]];
+            c->labels[row] = data->labels[c->picked[row]];
     }
 }
 
 static void forward(pith_node *node, pith_pass *pass)
 {
     size_t cost = pass->binarize ? PITH_COST_EXP : PITH_COST_COPY;
-    pith_share_out(pass, pass->rows, 1, pass->graph->target.width * cost, gather, node);
+    pith_share_rows(pass, &node->out, cost, gather, &node->out);
 }
 
-pith_tensor pith_add_source(pith_builder *b)
+static const pith_op_kind kind = {.name = "source", .forward = forward};
+
+pith_id pith_add_source(pith_draft *d)
 {
-    pith_tensor like = {.width = b->config->features, .activation = PITH_LINEAR, .from_data = true};
-    pith_tensor target = pith_new_tensor(b, "batch", like, false);
-    pith_node node = {.forward = forward};
-    pith_add_node(b, "batch", &node, sizeof node);
-    return target;
+    pith_value rows = {
+        .width = d->config->features, .image = d->config->shape, .skippable_zeros = true};
+    return pith_add_op(d, &kind, "batch", PITH_NONE, PITH_NONE, rows);
 }

@@ -16,10 +16,10 @@ typedef struct moments {
 static moments measure(pith_model *model, const pith_reader *reader)
 {
     const size_t features = reader->data.features;
-    moments m = {model->per_feature, model->per_feature + features,
-                 model->per_feature + 2 * features};
-    float *values = model->graph.target.values;
-    memset(model->per_feature, 0, 3 * features * sizeof(double));
+    moments m = {model->trainer->per_feature, model->trainer->per_feature + features,
+                 model->trainer->per_feature + 2 * features};
+    float *values = model->context.target.values;
+    memset(model->trainer->per_feature, 0, 3 * features * sizeof(double));
     for (size_t row = 0; row < reader->data.rows; row++) {
         pith_read_row(reader, pith_stored_row(&reader->data, row), values);
         for (size_t j = 0; j < features; j++) { /* Welford's update */
@@ -39,7 +39,7 @@ static moments measure(pith_model *model, const pith_reader *reader)
  * black or white. */
 static void normalize_pixels(pith_model *model, const pith_data *data)
 {
-    pith_scales *scales = &model->scales;
+    pith_scales *scales = &model->weights->scales;
     pith_reader unit = pith_training_reader(model);
     unit.data = *data;
     unit.low = 0;
@@ -58,23 +58,25 @@ static void normalize_pixels(pith_model *model, const pith_data *data)
 
 static void scale_pixels(pith_model *model, const pith_data *data)
 {
-    pith_scales *scales = &model->scales;
+    pith_scales *scales = &model->weights->scales;
     const pith_pixel_range range = scales->pixels = pith_find_pixel_range(data);
-    const double zero = (model->config.invert ? range.white : range.black) * range.full_scale;
-    const double one = (model->config.invert ? range.black : range.white) * range.full_scale;
+    const double zero =
+        (model->weights->config.invert ? range.white : range.black) * range.full_scale;
+    const double one =
+        (model->weights->config.invert ? range.black : range.white) * range.full_scale;
     for (size_t j = 0; j < data->features; j++) {
         scales->offset[j] = (float)zero;
         scales->factor[j] = (float)(1 / (one - zero));
     }
-    if (model->config.normalize)
+    if (model->weights->config.normalize)
         normalize_pixels(model, data);
 }
 
 static pith_status scale_columns(pith_model *model, const pith_data *data, pith_error *error)
 {
-    model->scales.robust = true;
+    model->weights->scales.robust = true;
     for (size_t j = 0; j < data->features; j++)
-        if (!pith_standardise(&model->scales, data, j, model->config.missing))
+        if (!pith_standardise(&model->weights->scales, data, j, model->weights->config.missing))
             return PITH_FAIL(error, PITH_BAD_DATA, "the values of %s are too large for a float",
                              pith_name_column(data, j).text);
     return PITH_OK;
@@ -84,7 +86,7 @@ static pith_status scale_columns(pith_model *model, const pith_data *data, pith_
 static void start_from_data(const pith_model *model, const pith_matrix *vector, moments m,
                             double (*start)(const pith_config *, double mean, double variance))
 {
-    const size_t features = model->config.features;
+    const size_t features = model->weights->config.features;
     for (size_t i = 0; i < vector->width; i++) {
         double mean = 0, variance = 0, count = 0;
         for (size_t j = i; j < features; j += vector->width) {
@@ -92,28 +94,19 @@ static void start_from_data(const pith_model *model, const pith_matrix *vector, 
             variance += m.variance[j];
             count++;
         }
-        vector->trained.weights[i] = (float)start(&model->config, mean / count, variance / count);
+        vector->trained.weights[i] =
+            (float)start(&model->weights->config, mean / count, variance / count);
     }
-}
-
-static double starting_bias(const pith_config *config, double mean, double variance)
-{
-    (void)variance;
-    double share = fmin(fmax(mean, 1e-3), 1 - 1e-3);
-    return config->likelihood == PITH_BERNOULLI ? log(share / (1 - share)) : mean;
-}
-
-static double starting_log_variance(const pith_config *config, double mean, double variance)
-{
-    (void)mean;
-    return log(fmax(variance, config->variance_floor));
 }
 
 static pith_status start_parameters(pith_model *model, const pith_reader *reader, pith_error *error)
 {
-    const pith_config *c = &model->config;
-    const pith_graph *g = &model->graph;
-    if (!c->mean_bias && !c->missing && !g->log_variance.width)
+    const pith_config *c = &model->weights->config;
+    const pith_graph *g = &model->weights->graph;
+    bool wanted = c->missing;
+    for (pith_id id = 0; id < g->parameter_count; id++)
+        wanted |= g->parameters[id].start_from_data != NULL;
+    if (!wanted)
         return PITH_OK;
     const moments m = measure(model, reader);
     size_t empty = 0;
@@ -121,20 +114,22 @@ static pith_status start_parameters(pith_model *model, const pith_reader *reader
         empty++;
     if (empty == c->features)
         return PITH_FAIL(error, PITH_BAD_DATA, "every value of the training data is missing");
-    if (c->mean_bias)
-        start_from_data(model, &g->output_bias, m, starting_bias);
-    start_from_data(model, &g->log_variance, m, starting_log_variance);
+    for (pith_id id = 0; id < g->parameter_count; id++) {
+        if (g->parameters[id].start_from_data)
+            start_from_data(model, &model->weights->matrices[id], m,
+                            g->parameters[id].start_from_data);
+    }
     return PITH_OK;
 }
 
 static pith_status take_scales(pith_model *model, const pith_data *data, pith_reader *reader,
                                pith_error *error)
 {
-    if (model->config.scaling == PITH_SCALE_IMAGE)
+    if (model->weights->config.scaling == PITH_SCALE_IMAGE)
         scale_pixels(model, data);
-    else if (model->config.shape.width) /* only for drawing the outputs */
-        model->scales.pixels = pith_find_pixel_range(data);
-    if (model->config.scaling == PITH_SCALE_STANDARD)
+    else if (model->weights->config.shape.width) /* only for drawing the outputs */
+        model->weights->scales.pixels = pith_find_pixel_range(data);
+    if (model->weights->config.scaling == PITH_SCALE_STANDARD)
         PITH_TRY(scale_columns(model, data, error));
     PITH_TRY(pith_open_checked_data(model, data, reader, error));
     reader->hides_outliers = true;
@@ -144,28 +139,28 @@ static pith_status take_scales(pith_model *model, const pith_data *data, pith_re
 static pith_status adapt(pith_model *model, const pith_data *data, pith_reader *reader,
                          pith_error *error)
 {
-    if (model->state.steps)
+    if (model->trainer->state.steps)
         return PITH_FAIL(error, PITH_INVALID, "a trained model keeps the scaling that it has");
     PITH_TRY(pith_open_data(model, data, reader, error));
     const pith_data described = reader->data;
     pith_status status = take_scales(model, &described, reader, error);
-    model->state.adapted = status == PITH_OK;
+    model->trainer->state.adapted = status == PITH_OK;
     if (status != PITH_OK)
-        pith_reset_scales(&model->scales, data->features);
+        pith_reset_scales(&model->weights->scales, data->features);
     return status;
 }
 
 pith_outlier_counts pith_count_outliers(pith_model *model, const pith_reader *reader)
 {
     const pith_data *data = &reader->data;
-    float *values = model->graph.target.values;
-    double *count = memset(model->per_feature, 0, data->features * sizeof *count);
+    float *values = model->context.target.values;
+    double *count = memset(model->trainer->per_feature, 0, data->features * sizeof *count);
     double *first_row = count + data->features;
-    for (size_t row = 0; model->scales.robust && row < data->rows; row++) {
+    for (size_t row = 0; model->weights->scales.robust && row < data->rows; row++) {
         const size_t stored = pith_stored_row(data, row);
-        pith_scale_row(&model->scales, data, stored, values);
+        pith_scale_row(&model->weights->scales, data, stored, values);
         for (size_t j = 0; j < data->features; j++)
-            if (pith_is_outlier(&model->scales, j, values[j]))
+            if (pith_is_outlier(&model->weights->scales, j, values[j]))
                 first_row[j] = count[j]++ > 0 ? fmin(first_row[j], (double)stored) : (double)stored;
     }
     return (pith_outlier_counts){count, first_row};
@@ -174,12 +169,12 @@ pith_outlier_counts pith_count_outliers(pith_model *model, const pith_reader *re
 /* Where many cells of later training data lie past a column's fences, the data has moved. */
 static void follow_data(pith_model *model, const pith_reader *reader)
 {
-    if (!model->scales.robust || reader->data.rows < PITH_FEWEST_SCREENED)
+    if (!model->weights->scales.robust || reader->data.rows < PITH_FEWEST_SCREENED)
         return;
     const double *outliers = pith_count_outliers(model, reader).count;
     for (size_t j = 0; j < reader->data.features; j++)
         if (outliers[j] > 2 * ceil(PITH_OUTLIER_SHARE * (double)reader->data.rows))
-            pith_follow_data(&model->scales, &reader->data, j);
+            pith_follow_data(&model->weights->scales, &reader->data, j);
 }
 
 static pith_status check_trainable(const pith_model *model, const pith_data *data,
@@ -203,7 +198,7 @@ pith_status pith_open_training_data(pith_model *model, const pith_data *data, pi
                                     pith_error *error)
 {
     PITH_TRY(check_trainable(model, data, error));
-    if (!model->state.adapted)
+    if (!model->trainer->state.adapted)
         return adapt(model, data, reader, error);
     PITH_TRY(pith_open_checked_data(model, data, reader, error));
     reader->hides_outliers = true;

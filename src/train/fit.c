@@ -19,18 +19,18 @@ typedef struct fitting {
 
 pith_status pith_set_epochs(pith_model *model, uint32_t epochs, pith_error *error)
 {
-    pith_config changed = model->config;
+    pith_config changed = model->weights->config;
     changed.epochs = epochs;
     PITH_TRY(pith_config_check(&changed, error));
-    model->config.epochs = epochs;
+    model->weights->config.epochs = epochs;
     return PITH_OK;
 }
 
 /* The next step's rate and beta, by how far the run is in steps. */
 static pith_step schedule_step(const fitting *f)
 {
-    const pith_config *c = &f->model->config;
-    const pith_state *state = &f->model->state;
+    const pith_config *c = &f->model->weights->config;
+    const pith_state *state = &f->model->trainer->state;
     size_t rows = f->train.rows.count, done = (size_t)state->rows_done;
     double epochs =
         state->epochs + (double)div_up(done, c->batch_size) / (double)div_up(rows, c->batch_size);
@@ -46,27 +46,27 @@ static void step_for_a_while(void *context)
 {
     fitting *f = context;
     pith_model *model = f->model;
-    pith_state *state = &model->state;
+    pith_state *state = &model->trainer->state;
     const size_t rows = f->train.rows.count;
     const pith_permutation shuffle = pith_new_permutation(
-        rows, (pith_noise){model->config.seed, state->epochs, PITH_STREAM_SHUFFLE});
+        rows, (pith_noise){model->weights->config.seed, state->epochs, PITH_STREAM_SHUFFLE});
     const double deadline = pith_seconds() + PITH_POLL_SECONDS;
     do {
         pith_step step = schedule_step(f);
         for (size_t row = 0; row < step.rows; row++)
-            model->graph.picked[row] = pith_selected_row(
+            model->context.picked[row] = pith_selected_row(
                 &f->train, pith_permute(&shuffle, (size_t)state->rows_done + row));
         bool finite = pith_take_step(model, &step, &state->sums);
         state->rows_done += finite ? step.rows : 0;
         /* Judged on the whole epoch's mean, which one outlier cannot lift so far. */
-        double limit = 1e4 + 100 * (fabs(state->first_objective) + model->config.features);
+        double limit = 1e4 + 100 * (fabs(state->first_objective) + model->weights->config.features);
         f->diverged = !finite || !(state->sums.objective < limit * (double)rows);
     } while (!f->diverged && state->rows_done < rows && pith_seconds() < deadline);
 }
 
 static pith_epoch epoch_so_far(const fitting *f)
 {
-    const pith_state *state = &f->model->state;
+    const pith_state *state = &f->model->trainer->state;
     pith_losses means = pith_mean_losses(state->sums, (double)state->rows_done);
     return (pith_epoch){state->epochs + 1,
                         (float)means.loss,
@@ -82,8 +82,9 @@ static pith_epoch epoch_so_far(const fitting *f)
 static pith_status report(const fitting *f, pith_progress progress, pith_error *error)
 {
     progress.rows = f->train.rows.count;
-    progress.rows_done =
-        progress.event == PITH_EVENT_EPOCH ? progress.rows : (size_t)f->model->state.rows_done;
+    progress.rows_done = progress.event == PITH_EVENT_EPOCH
+                             ? progress.rows
+                             : (size_t)f->model->trainer->state.rows_done;
     if (f->progress && !f->progress(&progress, f->user))
         return PITH_FAIL(error, PITH_STOPPED, "stopped by the progress callback");
     return PITH_OK;
@@ -101,19 +102,20 @@ static pith_status finish_epoch(fitting *f, pith_error *error)
     pith_epoch epoch = epoch_so_far(f);
     pith_evaluation result = {.loss = NAN};
     if (f->test.rows.count) {
-        PITH_TRY(pith_evaluate_selection(model, &f->test, 0, model->config.seed, &result, error));
+        PITH_TRY(pith_evaluate_selection(model, &f->test, 0, model->weights->config.seed, &result,
+                                         error));
         epoch.test_loss = (float)result.loss;
         epoch.test_reconstruction = (float)result.reconstruction;
         epoch.test_kl = (float)result.kl;
     }
     if (f->validation.rows.count) {
-        PITH_TRY(
-            pith_evaluate_selection(model, &f->validation, 0, model->config.seed, &result, error));
+        PITH_TRY(pith_evaluate_selection(model, &f->validation, 0, model->weights->config.seed,
+                                         &result, error));
         epoch.validation_loss = (float)result.loss;
     }
-    model->state.epochs++;
-    model->state.rows_done = 0;
-    model->state.sums = (pith_losses){0};
+    model->trainer->state.epochs++;
+    model->trainer->state.rows_done = 0;
+    model->trainer->state.sums = (pith_losses){0};
     f->seconds = 0;
     pith_record_epoch(model, &epoch);
     pith_watch_loss(model, result.loss);
@@ -123,10 +125,11 @@ static pith_status finish_epoch(fitting *f, pith_error *error)
 static pith_status run_epochs(fitting *f, pith_error *error)
 {
     pith_model *model = f->model;
-    const pith_state *state = &model->state;
+    const pith_state *state = &model->trainer->state;
     const size_t rows = f->train.rows.count;
-    const bool together = pith_worth_threads(model, mul_sizes(rows, model->config.samples), true);
-    while (state->epochs < model->config.epochs && !state->stopped_early) {
+    const bool together =
+        pith_worth_threads(model, mul_sizes(rows, model->weights->config.samples), true);
+    while (state->epochs < model->weights->config.epochs && !state->stopped_early) {
         if (state->rows_done < rows) {
             double start = pith_seconds();
             pith_team_run(&model->team, together, step_for_a_while, f);
@@ -157,8 +160,8 @@ static uint32_t fingerprint(const pith_data *data, float *scratch)
 /* Brings the state in line with this call's data and length, and says what is unusual. */
 static pith_status take_over(fitting *f, uint32_t data, pith_error *error)
 {
-    const pith_config *c = &f->model->config;
-    pith_state *state = &f->model->state;
+    const pith_config *c = &f->model->weights->config;
+    pith_state *state = &f->model->trainer->state;
     bool other_data = state->fingerprint && state->fingerprint != data;
     bool replanned = state->planned_epochs && state->planned_epochs != c->epochs;
     state->fingerprint = data;
@@ -188,7 +191,7 @@ static pith_status fit_split(fitting *f, const pith_row_split *split, const pith
                              uint32_t data_fingerprint, pith_error *error)
 {
     pith_model *model = f->model;
-    if (model->config.patience && !split->held_out && !(test && test->rows))
+    if (model->weights->config.patience && !split->held_out && !(test && test->rows))
         return PITH_FAIL(
             error, PITH_INVALID,
             "patience needs held-out rows to watch: set validation, or give test data");
@@ -203,7 +206,7 @@ static pith_status fit_split(fitting *f, const pith_row_split *split, const pith
             return PITH_FAIL(error, status, "test data: %.480s", cause.message);
         f->test = pith_all_rows(&f->test_reader);
     }
-    const bool seen_before = model->state.fingerprint == data_fingerprint;
+    const bool seen_before = model->trainer->state.fingerprint == data_fingerprint;
     PITH_TRY(take_over(f, data_fingerprint, error));
     if (!seen_before)
         PITH_TRY(pith_report_screening(model, &f->train_reader, split, notify, f, error));
@@ -216,17 +219,18 @@ static pith_status fit_split(fitting *f, const pith_row_split *split, const pith
 pith_status pith_fit(pith_model *model, const pith_data *train, const pith_data *test,
                      pith_progress_fn progress, void *user, pith_error *error)
 {
-    const pith_state *state = &model->state;
+    const pith_state *state = &model->trainer->state;
     pith_reader given;
     PITH_TRY(pith_open_data(model, train, &given, error));
-    const uint32_t data = fingerprint(train, model->graph.target.values);
-    if (state->fingerprint && state->fingerprint != data && state->epochs >= model->config.epochs)
+    const uint32_t data = fingerprint(train, model->context.target.values);
+    if (state->fingerprint && state->fingerprint != data &&
+        state->epochs >= model->weights->config.epochs)
         return PITH_FAIL(error, PITH_INVALID,
                          "the model has finished its %" PRIu32 " epochs on other data, so it would "
                          "learn nothing from this; raise epochs to go on training",
                          state->epochs);
     pith_row_split split;
-    PITH_TRY(pith_split_rows(&model->config, &given.data, &split, error));
+    PITH_TRY(pith_split_rows(&model->weights->config, &given.data, &split, error));
     fitting f = {.model = model, .progress = progress, .user = user};
     pith_status status = fit_split(&f, &split, test, data, error);
     pith_split_free(&split);

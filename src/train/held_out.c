@@ -7,7 +7,7 @@
 
 size_t pith_validation_rows(const pith_model *model, size_t rows, size_t *indices)
 {
-    const pith_row_split split = pith_split_positions(&model->config, rows);
+    const pith_row_split split = pith_split_positions(&model->weights->config, rows);
     for (size_t i = 0; indices && i < split.held_out; i++)
         indices[i] = pith_permute(&split.order, split.training + i);
     return split.held_out;
@@ -50,15 +50,14 @@ static pith_status calibrate_split(pith_model *model, const pith_row_split *spli
 {
     pith_calibration_source source;
     size_t count;
-    PITH_TRY(list_candidates(&model->config, split, test, &source, rows, &count, error));
+    PITH_TRY(list_candidates(&model->weights->config, split, test, &source, rows, &count, error));
     pith_data chosen = test && source == PITH_FROM_TEST ? *test : split->data;
     chosen.select = rows;
-    chosen.rows = thin_out(&model->config, false_alarms, rows, count);
+    chosen.rows = thin_out(&model->weights->config, false_alarms, rows, count);
     /* In the middle of a run, too, the threshold is for the weights that a saved file would use. */
-    const bool best_was_in_use = model->best_in_use;
-    pith_use_best(model, true);
+    const bool was_best = pith_use_best(model, true);
     pith_status status = pith_calibrate_on(model, &chosen, source, false_alarms, error);
-    pith_use_best(model, best_was_in_use);
+    pith_use_best(model, was_best);
     return status;
 }
 
@@ -70,7 +69,7 @@ pith_status pith_calibrate_fitted(pith_model *model, const pith_data *train, con
     if (test)
         PITH_TRY(pith_open_data(model, test, &test_reader, error));
     pith_row_split split;
-    PITH_TRY(pith_split_rows(&model->config, &train_reader.data, &split, error));
+    PITH_TRY(pith_split_rows(&model->weights->config, &train_reader.data, &split, error));
     size_t *rows = calloc(max_size(train->rows, test ? test->rows : 0) + 1, sizeof *rows);
     pith_status status =
         rows ? calibrate_split(model, &split, test ? &test_reader.data : NULL, rows, false_alarms,

@@ -13,20 +13,20 @@ static uint32_t spacing(uint32_t epochs)
 void pith_record_epoch(pith_model *model, const pith_epoch *epoch)
 {
     const uint32_t step = spacing(epoch->epoch);
-    size_t kept = model->history_count;
+    size_t kept = model->trainer->history_count;
     if (step > 1 || kept == PITH_MAX_HISTORY) {
         kept = 0;
-        for (size_t i = 0; i < model->history_count && kept + 1 < PITH_MAX_HISTORY; i++) {
-            if (((model->history[i].epoch - 1) & (step - 1)) == 0)
-                model->history[kept++] = model->history[i];
+        for (size_t i = 0; i < model->trainer->history_count && kept + 1 < PITH_MAX_HISTORY; i++) {
+            if (((model->trainer->history[i].epoch - 1) & (step - 1)) == 0)
+                model->trainer->history[kept++] = model->trainer->history[i];
         }
     }
-    model->history[kept] = *epoch;
-    model->history_count = kept + 1;
+    model->trainer->history[kept] = *epoch;
+    model->trainer->history_count = kept + 1;
 }
 
 const pith_epoch *pith_history(const pith_model *model, size_t *count)
 {
-    *count = model->history_count;
-    return model->history;
+    *count = model->trainer->history_count;
+    return model->trainer->history;
 }

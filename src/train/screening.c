@@ -41,13 +41,13 @@ static size_t describe_columns(pith_model *model, const pith_reader *reader, not
 {
     const pith_data *data = &reader->data;
     const pith_outlier_counts outliers = pith_count_outliers(model, reader);
-    const size_t columns = data->features / model->config.window;
+    const size_t columns = data->features / model->weights->config.window;
     size_t count = 0;
-    for (size_t column = 0; model->scales.robust && column < columns; column++) {
+    for (size_t column = 0; model->weights->scales.robust && column < columns; column++) {
         size_t feature = column; /* the first step of a window that has an outlier, or the last */
         while (feature + columns < data->features && outliers.count[feature] == 0)
             feature += columns;
-        const float code = model->scales.missing_code[feature];
+        const float code = model->weights->scales.missing_code[feature];
         if (code != 0 && count++ < MOST_COLUMNS_NAMED)
             notices[count - 1] = describe_code(data, feature, code);
         if (outliers.count[feature] > 0 && count++ < MOST_COLUMNS_NAMED)

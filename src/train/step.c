@@ -7,18 +7,19 @@
 
 bool pith_take_step(pith_model *model, const pith_step *step, pith_losses *sums)
 {
-    const pith_config *c = &model->config;
-    pith_state *state = &model->state;
+    const pith_config *c = &model->weights->config;
+    pith_state *state = &model->trainer->state;
     pith_pass pass = pith_new_pass(model, step->reader);
     pass.rows = step->rows;
     pass.draws = c->samples;
-    pass.training = true;
+    pass.training = pass.backward_follows = true;
+    pass.uneven_weights = c->iwae;
     pass.binarize = c->binarize;
     pass.seed = c->seed;
     pass.step = state->steps;
     pass.draw_pitch = step->rows;
     pass.given_noise = step->noise;
-    pith_run_forward(&pass, 0, model->graph.node_count);
+    pith_run_forward(&pass, PITH_ENCODER, PITH_LIKELIHOOD);
     pith_losses losses = pith_weigh_objective(&pass, step->beta);
     if (!isfinite(losses.loss + losses.objective))
         return false;
@@ -28,12 +29,13 @@ bool pith_take_step(pith_model *model, const pith_step *step, pith_losses *sums)
     pith_adam_step adam = pith_adam_factors(
         &(pith_adam_args){step->lr * warm, 0.9, 0.999, 1e-8, c->weight_decay, number});
     pass.adam = step->update ? &adam : NULL;
-    pith_run_backward(&pass);
-    losses.objective += pass.penalty;
+    pith_find_gradients(model, &pass);
     if (step->update) {
+        pith_apply_gradients(model, &pass);
         if (state->steps++ == 0 || isnan(state->first_objective))
             state->first_objective = losses.objective / (double)step->rows;
-        state->calibration = (pith_calibration){.asked = state->calibration.asked};
+        model->weights->calibration =
+            (pith_calibration){.asked = model->weights->calibration.asked};
     }
     sums->loss += losses.loss;
     sums->reconstruction += losses.reconstruction;
@@ -53,7 +55,7 @@ pith_status pith_diverged(const pith_model *model, pith_error *error)
     return PITH_FAIL(error, PITH_DIVERGED,
                      "the loss diverged at step %" PRIu64
                      "; try an lr below %g, an lr-warmup, or scaling the data",
-                     model->state.steps + 1, model->config.lr);
+                     model->trainer->state.steps + 1, model->weights->config.lr);
 }
 
 typedef struct stepping {
@@ -68,9 +70,9 @@ static void step_in_order(void *context)
     stepping *s = context;
     const pith_data *data = &s->step.reader->data;
     for (size_t done = 0; s->finite && done < data->rows; done += s->step.rows) {
-        s->step.rows = min_size(s->model->config.batch_size, data->rows - done);
+        s->step.rows = min_size(s->model->weights->config.batch_size, data->rows - done);
         for (size_t row = 0; row < s->step.rows; row++)
-            s->model->graph.picked[row] = pith_stored_row(data, done + row);
+            s->model->context.picked[row] = pith_stored_row(data, done + row);
         s->finite = pith_take_step(s->model, &s->step, &s->sums);
     }
 }
@@ -78,7 +80,7 @@ static void step_in_order(void *context)
 static pith_status run_steps(pith_model *model, const pith_data *batch, const float *noise,
                              bool update, pith_losses *losses, pith_error *error)
 {
-    const pith_config *c = &model->config;
+    const pith_config *c = &model->weights->config;
     pith_reader reader;
     PITH_TRY(pith_open_training_data(model, batch, &reader, error));
     if (update)
@@ -103,9 +105,9 @@ pith_status pith_train_step(pith_model *model, const pith_data *batch, pith_loss
 pith_status pith_replay_step(pith_model *model, const pith_data *batch, const float *noise,
                              bool update, pith_losses *losses, pith_error *error)
 {
-    if (batch->rows > model->config.batch_size)
+    if (batch->rows > model->weights->config.batch_size)
         return PITH_FAIL(error, PITH_INVALID, "the batch has %zu rows; batch-size is %" PRIu32,
-                         batch->rows, model->config.batch_size);
+                         batch->rows, model->weights->config.batch_size);
     if (!update && !model->options.keep_gradients)
         return PITH_FAIL(error, PITH_INVALID, "a step without an update needs keep_gradients");
     return run_steps(model, batch, noise, update, losses, error);

@@ -23,9 +23,16 @@ pith_losses pith_mean_losses(pith_losses sums, double rows);
 
 pith_status pith_diverged(const pith_model *model, pith_error *error);
 
-/* After a forward pass: its losses, summed over rows and without penalties. Sets the weights that
- * the backward pass reads. */
+/* After a forward pass: its losses, summed over rows. Sets the weights that the backward pass
+ * reads. */
 pith_losses pith_weigh_objective(pith_pass *pass, double beta);
+
+/* The backward pass. It updates the parameters whose policy is fused, and leaves the gradients of
+ * the other trained ones in their slots ... */
+void pith_find_gradients(pith_model *model, pith_pass *pass);
+
+/* ... from where this takes them into Adam. */
+void pith_apply_gradients(pith_model *model, pith_pass *pass);
 
 /* Like pith_open_checked_data, for training: refuses a model for inference and empty data, and
  * adapts a new model. */
@@ -49,9 +56,6 @@ pith_status pith_report_screening(pith_model *model, const pith_reader *reader,
 
 /* Early stopping: takes note of a finished epoch's held-out loss. */
 void pith_watch_loss(pith_model *model, double loss);
-
-/* Puts the best weights in place, if any are kept, or the last ones back. */
-void pith_use_best(pith_model *model, bool best);
 
 void pith_record_epoch(pith_model *model, const pith_epoch *epoch);
 

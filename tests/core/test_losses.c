@@ -65,19 +65,19 @@ static void check_residuals(const pith_kernels *kernels, size_t count)
         if (count && !isnan(targets[0]))
             outputs[0] = targets[0];
         float *gradient = guarded_copy(outputs, count), *costs = guarded_uniform(count, 1, 1);
-        float *by_log_scale = guarded_uniform(count, 1, 1);
+        float *grad_log_scale = guarded_uniform(count, 1, 1);
         float loss = kernels->residual_loss(&r, outputs, targets, costs);
         ASSERT_NEAR(kernels->residual_loss(&r, outputs, targets, NULL), loss, 0);
-        kernels->residual_gradient(&r, gradient, targets, 0.5F, by_log_scale);
+        kernels->residual_gradient(&r, gradient, targets, 0.5F, grad_log_scale);
         double total = 0;
         for (size_t i = 0; i < count; i++) {
             bool seen = !isnan(targets[i]);
             double u = seen ? ((double)outputs[i] - targets[i]) * r.inverse_scale[i] : 0;
             double cost = seen * (r.constant[i] + (laplace ? fabs(u) : u * u / 2));
-            double by_u = laplace ? (u > 0) - (u < 0) : u;
+            double grad_u = laplace ? (u > 0) - (u < 0) : u;
             ASSERT_CLOSE(costs[i], 1 + cost);
-            ASSERT_CLOSE(gradient[i], 0.5 * by_u * r.inverse_scale[i]);
-            ASSERT_CLOSE(by_log_scale[i], 1 + seen * 0.5 * (1 - by_u * u));
+            ASSERT_CLOSE(gradient[i], 0.5 * grad_u * r.inverse_scale[i]);
+            ASSERT_CLOSE(grad_log_scale[i], 1 + seen * 0.5 * (1 - grad_u * u));
             total += cost;
         }
         ASSERT_NEAR(loss, total, 1e-5 * total);
@@ -98,18 +98,18 @@ static void check_divergence(const pith_kernels *kernels, size_t count)
     if (count)
         ((float *)q.log_variance)[count / 2] = count % 2 ? 200 : 12.5F;
     const float *weights = guarded_uniform(count, 0, 2);
-    float *kl = guarded_nans(count), *by_mean = guarded_nans(count);
-    float *by_log_variance = guarded_nans(count);
-    kernels->divergence(&q, kl);
-    kernels->divergence_gradient(&q, weights, by_mean, by_log_variance);
+    float *kl = guarded_nans(count), *grad_mu = guarded_nans(count);
+    float *grad_log_variance = guarded_nans(count);
+    kernels->kl(&q, kl);
+    kernels->kl_gradient(&q, weights, grad_mu, grad_log_variance);
     for (size_t i = 0; i < count; i++) {
         double mean = q.mean[i], log_variance = q.log_variance[i];
         double exact = fmin(log_variance, PITH_LOG_VARIANCE_CAP);
         double variance = exp(exact) * (1 + log_variance - exact);
         ASSERT_CLOSE(q.sigma[i], exp(exact / 2));
         ASSERT_CLOSE(kl[i], (mean * mean + variance - log_variance - 1) / 2);
-        ASSERT_CLOSE(by_mean[i], weights[i] * mean);
-        ASSERT_CLOSE(by_log_variance[i], weights[i] * (exp(exact) - 1) / 2);
+        ASSERT_CLOSE(grad_mu[i], weights[i] * mean);
+        ASSERT_CLOSE(grad_log_variance[i], weights[i] * (exp(exact) - 1) / 2);
     }
 }
 
@@ -119,18 +119,18 @@ static void check_draw(const pith_kernels *kernels, size_t count)
 {
     const double ratio_weight = 0.25;
     pith_posterior q = random_posterior(count);
-    kernels->divergence(&q, guarded_nans(count));
-    const float *noise = guarded_uniform(count, -2, 2), *by_z = guarded_uniform(count, -1, 1);
-    float *z = guarded_nans(count), *by_mean = guarded_uniform(count, 1, 1);
-    float *by_log_variance = guarded_uniform(count, 1, 1);
+    kernels->kl(&q, guarded_nans(count));
+    const float *noise = guarded_uniform(count, -2, 2), *grad_z = guarded_uniform(count, -1, 1);
+    float *z = guarded_nans(count), *grad_mu = guarded_uniform(count, 1, 1);
+    float *grad_log_variance = guarded_uniform(count, 1, 1);
     double ratio = kernels->draw(&q, noise, z), expected = 0;
-    kernels->draw_gradient(&q, noise, by_z, (float)ratio_weight, by_mean, by_log_variance);
+    kernels->draw_gradient(&q, noise, grad_z, (float)ratio_weight, grad_mu, grad_log_variance);
     for (size_t i = 0; i < count; i++) {
         double offset = exp(q.log_variance[i] / 2.0) * noise[i], code = q.mean[i] + offset;
-        double by_code = by_z[i] + ratio_weight * code;
+        double grad_code = grad_z[i] + ratio_weight * code;
         ASSERT_CLOSE(z[i], code);
-        ASSERT_CLOSE(by_mean[i], 1 + by_code);
-        ASSERT_CLOSE(by_log_variance[i], 1 + (by_code * offset - ratio_weight) / 2);
+        ASSERT_CLOSE(grad_mu[i], 1 + grad_code);
+        ASSERT_CLOSE(grad_log_variance[i], 1 + (grad_code * offset - ratio_weight) / 2);
         expected += (code * code - pow(noise[i], 2) - q.log_variance[i]) / 2;
     }
     ASSERT_NEAR(ratio, expected, 5e-6 * (double)count);

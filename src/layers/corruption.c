@@ -1,23 +1,19 @@
 /* The encoder's copy of the batch: missing cells filled, and noise added for denoising. */
-#include "model/nodes.h"
-
-typedef struct corruption {
-    pith_node node;
-    pith_tensor target, input;
-} corruption;
+#include "graph/share.h"
+#include "layers/layers.h"
 
 static void corrupt(void *context, pith_pass *pass, span rows, unsigned worker)
 {
     (void)worker;
-    const corruption *self = context;
+    const pith_node *node = context;
     const pith_kernels *k = pass->kernels;
     const pith_noise stream = pith_pass_noise(pass, PITH_STREAM_DENOISE);
     const float amount = pass->training ? (float)pass->config->denoise : 0;
-    const size_t width = self->input.width;
+    const size_t width = node->out.width;
     for (size_t row = rows.first; row < rows.first + rows.count; row++) {
-        float *values = pith_values_at(&self->input, row);
+        float *values = pith_values_at(&node->out, row);
         uint64_t first = (pass->first_row + row) * width;
-        k->scale(pith_values_at(&self->target, row), 1, values, width);
+        k->scale(pith_values_at(&node->in[0], row), 1, values, width);
         if (amount > 0 && pass->config->denoise_kind == PITH_CORRUPT_MASK)
             k->drop(stream, first, amount, values, width);
         else if (amount > 0)
@@ -27,13 +23,12 @@ static void corrupt(void *context, pith_pass *pass, span rows, unsigned worker)
 
 static void forward(pith_node *node, pith_pass *pass)
 {
-    pith_share_out(pass, pass->rows, 1, pass->graph->target.width * PITH_COST_EXP, corrupt, node);
+    pith_share_rows(pass, &node->out, PITH_COST_EXP, corrupt, node);
 }
 
-pith_tensor pith_add_corruption(pith_builder *b, pith_tensor target)
+static const pith_op_kind kind = {.name = "corrupt", .forward = forward};
+
+pith_id pith_add_corruption(pith_draft *d, pith_id target)
 {
-    pith_use(b, &target, PITH_FORWARD);
-    corruption self = {{forward, NULL}, target, pith_new_tensor(b, "corruption", target, false)};
-    pith_add_node(b, "corruption", &self.node, sizeof self);
-    return self.input;
+    return pith_add_op(d, &kind, "corruption", target, PITH_NONE, d->values[target]);
 }

@@ -1,7 +1,4 @@
-/* Walks a graph, and shares each node's work among the threads. */
-#include "model/graph.h"
-
-#include <string.h>
+#include "graph/share.h"
 
 enum {
     LEAST_SHARE = 1 << 16, /* multiply-adds; less costs more to hand over than to do */
@@ -51,49 +48,4 @@ void pith_share_halves(pith_pass *pass, size_t halves, size_t count, size_t unit
                        pith_half_fn work, void *context)
 {
     share((sharing){pass, count, unit, .work_on_half = work, .context = context}, halves, cost);
-}
-
-void pith_run_forward(pith_pass *pass, size_t first, size_t end)
-{
-    for (size_t i = first; i < end; i++) {
-        pith_node *node = pass->graph->nodes[i];
-        if (node->forward)
-            node->forward(node, pass);
-    }
-}
-
-static void clear_share(void *context, pith_pass *pass, span share, unsigned worker)
-{
-    (void)pass, (void)worker;
-    const pith_matrix *matrix = context;
-    memset(matrix->gradient + share.first, 0, share.count * sizeof(float));
-}
-
-static void update_share(void *context, pith_pass *pass, span share, unsigned worker)
-{
-    (void)worker;
-    const pith_matrix *matrix = context;
-    pass->kernels->adam(pass->adam, pith_trained_at(matrix, share.first),
-                        matrix->gradient + share.first, share.count);
-}
-
-static void for_stored_gradients(pith_pass *pass, size_t cost, pith_share_fn work)
-{
-    for (size_t i = 0; i < pass->graph->matrix_count; i++) {
-        pith_matrix *matrix = &pass->graph->matrices[i];
-        if (matrix->gradient)
-            pith_share_out(pass, pith_matrix_floats(matrix), PITH_LINE, cost, work, matrix);
-    }
-}
-
-void pith_run_backward(pith_pass *pass)
-{
-    for_stored_gradients(pass, PITH_COST_COPY, clear_share);
-    for (size_t i = pass->graph->node_count; i-- > 0;) {
-        pith_node *node = pass->graph->nodes[i];
-        if (node->backward)
-            node->backward(node, pass);
-    }
-    if (pass->adam)
-        for_stored_gradients(pass, PITH_COST_EXP, update_share);
 }

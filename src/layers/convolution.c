@@ -3,8 +3,11 @@
  * Both join a fine image to a coarse one of half its size through one matrix, [coarse channels] by
  * [a patch of the fine image]. So each is a dense layer from coarse pixels to patches, run one way
  * or the other on a tile of pixels at a time, and skips the zeros of the coarse side. */
-#include "model/nodes.h"
+#include "graph/builder.h"
+#include "graph/share.h"
+#include "layers/layers.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum {
@@ -16,9 +19,10 @@ enum {
 typedef struct convolution {
     pith_node node;
     bool transposed;
-    pith_shape image;         /* the fine one */
-    size_t pixels;            /* of a coarse one */
-    pith_tensor fine, coarse; /* one is the input, the other the output */
+    pith_shape image;       /* the fine one */
+    size_t pixels;          /* of a coarse one */
+    pith_view fine, coarse; /* one is the input, the other the output */
+    bool sparse_coarse;     /* the coarse operand of the products often has zeros */
     pith_matrix weights, bias;
     float *bias_line; /* the bias, repeated along one line of the output */
     size_t line;      /* floats in it */
@@ -34,7 +38,7 @@ typedef struct tile {
     const convolution *self;
     const pith_kernels *kernels;
     span pixels;
-    float *coarse, *by_coarse, *patches, *scratch;
+    float *coarse, *coarse_result, *patches, *scratch;
     pith_pattern pattern;
 } tile;
 
@@ -82,8 +86,8 @@ static float *coarse_at(const convolution *c, float *coarse, piece p)
     return coarse + p.image * c->coarse.stride + p.pixels.first * c->weights.depth;
 }
 
-/* Copies the tile's pixels from `coarse`, with their pattern if skipping their zeros pays. */
-static pith_operand load_coarse(const tile *t, float *coarse)
+/* Copies the tile's pixels from `coarse`, and picks the route of the products with them. */
+static pith_operand load_coarse(const tile *t, float *coarse, pith_route *route)
 {
     const convolution *c = t->self;
     const size_t channels = c->weights.depth;
@@ -94,8 +98,9 @@ static pith_operand load_coarse(const tile *t, float *coarse)
     size_t nonzeros = 0;
     for (size_t block = 0; x.pattern.by_row && block < div_up(x.rows, PITH_BLOCK); block++)
         nonzeros += pith_find_pattern(t->kernels, &x, block);
-    if (pith_skipping_cost(t->kernels, &x, nonzeros, c->weights.width) >= 1)
-        x.pattern.by_row = NULL;
+    bool skip =
+        x.pattern.by_row && pith_skipping_cost(t->kernels, &x, nonzeros, c->weights.width) < 1;
+    *route = skip ? PITH_ROUTE_SPARSE_X : PITH_ROUTE_DENSE;
     return x;
 }
 
@@ -103,15 +108,16 @@ static void store_coarse(const tile *t, float *coarse)
 {
     const size_t channels = t->self->weights.depth;
     for (piece p = {0}; next_piece(t, &p);)
-        memcpy(coarse_at(t->self, coarse, p), t->by_coarse + p.in_tile * channels,
+        memcpy(coarse_at(t->self, coarse, p), t->coarse_result + p.in_tile * channels,
                p.pixels.count * channels * sizeof(float));
 }
 
 /* Adds the patches that `x` makes to the images of `fine`. */
-static void spread(const tile *t, pith_operand x, float *fine)
+static void spread(const tile *t, pith_operand x, pith_route route, float *fine)
 {
     const convolution *c = t->self;
-    const pith_forward job = {&c->weights, x, NULL, PITH_LINEAR, t->patches, c->patch_stride};
+    const pith_forward job = {route,      &c->weights,    x, NULL, PITH_LINEAR,
+                              t->patches, c->patch_stride};
     for (size_t panel = 0; panel < c->weights.panels.count; panel++)
         pith_multiply(t->kernels, &job, (span){0, x.rows}, panel);
     for (piece p = {0}; next_piece(t, &p);) {
@@ -127,7 +133,9 @@ static void forward_tile(const tile *t)
     const convolution *c = t->self;
     const size_t channels = c->weights.depth;
     if (c->transposed) {
-        spread(t, load_coarse(t, c->coarse.values), c->fine.values);
+        pith_route route;
+        const pith_operand x = load_coarse(t, c->coarse.values, &route);
+        spread(t, x, route, c->fine.values);
         return;
     }
     gather(t, c->fine.values);
@@ -136,7 +144,7 @@ static void forward_tile(const tile *t)
                                .x = {.rows = t->pixels.count, .stride = channels},
                                .dy = t->patches,
                                .dy_stride = c->patch_stride,
-                               .dx = t->by_coarse};
+                               .dx = t->coarse_result};
     pith_multiply_transposed(t->kernels, &job, (span){0, channels}, t->scratch);
     store_coarse(t, c->coarse.values);
 }
@@ -144,66 +152,59 @@ static void forward_tile(const tile *t)
 static void backward_tile(const tile *t, float *sums)
 {
     const convolution *c = t->self;
+    const bool trains = c->node.updates[PITH_WEIGHT] != PITH_UPDATE_FROZEN;
+    const span channels = {0, c->weights.depth};
     pith_matrix weights = c->weights;
     weights.gradient = sums;
-    gather(t, c->transposed ? c->fine.gradient : c->fine.values);
-    const pith_backward job = {
-        .matrix = &weights,
-        .panels = {0, weights.panels.count},
-        .x = load_coarse(t, c->transposed ? c->coarse.values : c->coarse.gradient),
-        .dy = t->patches,
-        .dy_stride = c->patch_stride,
-        .dx = c->transposed ? t->by_coarse : NULL};
-    pith_backpropagate(t->kernels, &job, (span){0, weights.depth}, t->scratch);
-    if (c->transposed)
+    if (trains || c->transposed)
+        gather(t, c->transposed ? c->fine.gradient : c->fine.values);
+    pith_backward job = {.matrix = &weights,
+                         .panels = {0, weights.panels.count},
+                         .dy = t->patches,
+                         .dy_stride = c->patch_stride,
+                         .dx = c->transposed && c->coarse.gradient ? t->coarse_result : NULL};
+    job.x = load_coarse(t, c->transposed ? c->coarse.values : c->coarse.gradient, &job.route);
+    if (trains)
+        pith_backpropagate(t->kernels, &job, channels, t->scratch);
+    else if (job.dx)
+        pith_multiply_transposed(t->kernels, &job, channels, t->scratch);
+    if (job.dx)
         store_coarse(t, c->coarse.gradient);
-    else if (c->fine.gradient)
-        spread(t, job.x, c->fine.gradient);
-}
-
-static const pith_tensor *input_of(const convolution *c)
-{
-    return c->transposed ? &c->coarse : &c->fine;
-}
-
-static const pith_tensor *output_of(const convolution *c)
-{
-    return c->transposed ? &c->fine : &c->coarse;
+    else if (!c->transposed && c->fine.gradient)
+        spread(t, job.x, job.route, c->fine.gradient);
 }
 
 static void finish_forward(const convolution *c, const pith_kernels *k, size_t image)
 {
-    const pith_tensor *out = output_of(c);
+    const pith_view *out = &c->node.out;
     float *values = pith_values_at(out, image);
     for (size_t at = 0; at < out->width; at += c->line)
         k->add_scaled(c->bias_line, 1, values + at, c->line);
-    if (out->activation != PITH_LINEAR)
-        k->activate(out->activation, values, values, out->width);
+    if (c->node.lowered.activation != PITH_LINEAR)
+        k->activate(c->node.lowered.activation, values, values, out->width);
 }
 
 static void finish_backward(const convolution *c, const pith_kernels *k, size_t image, float *sums)
 {
-    const pith_tensor *in = input_of(c), *out = output_of(c);
+    const pith_view *in = &c->node.in[0], *out = &c->node.out;
     for (size_t at = 0; at < out->width; at += c->line)
         k->add_scaled(pith_gradient_at(out, image) + at, 1, sums + pith_matrix_floats(&c->weights),
                       c->line);
-    if (in->gradient) {
-        float *gradient = pith_gradient_at(in, image);
-        k->chain(in->activation, pith_values_at(in, image), gradient, in->width);
-        memset(gradient + in->width, 0,
-               (round_up(in->width, k->lanes) - in->width) * sizeof(float));
-    }
+    if (!in->gradient)
+        return;
+    k->chain(c->node.lowered.derivatives[0], pith_values_at(in, image), pith_gradient_at(in, image),
+             in->width);
+    pith_clear_padding(k, in, image);
 }
 
 static tile worker_tile(const convolution *c, const pith_pass *pass, unsigned worker, bool backward)
 {
     const size_t masks = pith_pattern_masks(TILE, c->weights.depth);
     tile t = {.self = c, .kernels = pass->kernels, .coarse = c->work + worker * c->work_floats};
-    t.by_coarse = t.coarse + TILE * c->weights.depth;
-    t.patches = t.by_coarse + TILE * c->weights.depth;
+    t.coarse_result = t.coarse + TILE * c->weights.depth;
+    t.patches = t.coarse_result + TILE * c->weights.depth;
     t.scratch = t.patches + TILE * c->patch_stride;
-    /* Only a ReLU leaves zeros, in its values and in their gradient alike. */
-    if (c->coarse.activation == PITH_RELU) {
+    if (c->sparse_coarse) {
         t.pattern.by_row = c->masks + 2 * masks * worker;
         t.pattern.by_column = backward ? t.pattern.by_row + masks : NULL;
     }
@@ -246,13 +247,13 @@ static void forward(pith_node *node, pith_pass *pass)
     convolution *c = (convolution *)node;
     for (size_t at = 0; at < c->line; at += c->bias.width)
         memcpy(c->bias_line + at, c->bias.trained.weights, c->bias.width * sizeof(float));
-    pith_share_out(pass, pith_tensor_rows(&c->fine, pass), 1, image_cost(c), forward_images, c);
+    pith_share_out(pass, pith_view_rows(&c->fine, pass), 1, image_cost(c), forward_images, c);
 }
 
 static void backward_groups(void *context, pith_pass *pass, span groups, unsigned worker)
 {
     const convolution *c = context;
-    size_t images = pith_tensor_rows(&c->fine, pass);
+    size_t images = pith_view_rows(&c->fine, pass);
     for (size_t group = groups.first; group < groups.first + groups.count; group++) {
         float *sums = memset(c->sums + group * c->sum_floats, 0, c->sum_floats * sizeof(float));
         run_images(c, pass, even_part(images, GROUPS, group), worker, sums);
@@ -262,38 +263,19 @@ static void backward_groups(void *context, pith_pass *pass, span groups, unsigne
 static void backward(pith_node *node, pith_pass *pass)
 {
     convolution *c = (convolution *)node;
-    const size_t images = pith_tensor_rows(&c->fine, pass), groups = min_size(images, GROUPS);
+    const size_t images = pith_view_rows(&c->fine, pass), groups = min_size(images, GROUPS);
     const size_t floats = pith_matrix_floats(&c->weights);
     pith_share_out(pass, groups, 1, mul_sizes(image_cost(c), images / groups), backward_groups, c);
     for (size_t group = 0; group < groups; group++) {
         const float *sums = c->sums + group * c->sum_floats;
-        pass->kernels->add_scaled(sums, 1, c->weights.gradient, floats);
-        for (size_t at = 0; at < c->line; at += c->bias.width)
+        if (c->weights.gradient)
+            pass->kernels->add_scaled(sums, 1, c->weights.gradient, floats);
+        for (size_t at = 0; c->bias.gradient && at < c->line; at += c->bias.width)
             pass->kernels->add_scaled(sums + floats + at, 1, c->bias.gradient, c->bias.width);
     }
 }
 
-/* PyTorch lays both kinds out as [coarse channels][fine channels][4][4]. */
-static void add_parameters(pith_builder *b, const char *name, convolution *c, size_t channels)
-{
-    const size_t fine = c->image.channels, patch = TAPS * fine;
-    const size_t outputs = c->transposed ? fine : channels;
-    c->weights = pith_new_matrix(b, name, "weight", channels, patch, true);
-    c->bias = pith_new_matrix(b, name, "bias", 1, outputs, true);
-    pith_parameter weights = {
-        .info = {.rank = 4, .shape = {channels, fine, PITH_WINDOW, PITH_WINDOW}},
-        .matrix = c->weights,
-        .columns = {0, patch},
-        .row_step = patch,
-        .period = fine,
-        .column_step = TAPS,
-        .fan_in = patch};
-    pith_name_parameter(b, name, "weight", weights);
-    pith_name_parameter(b, name, "bias", pith_vector_parameter(c->bias, (span){0, outputs}, patch));
-    c->line = outputs * (c->transposed ? c->image.width : c->image.width / 2);
-}
-
-static void add_workspace(pith_builder *b, const char *name, convolution *c)
+static void add_workspace(convolution *c, pith_builder *b)
 {
     const unsigned both = PITH_FORWARD | PITH_BACKWARD;
     const size_t channels = c->weights.depth;
@@ -302,29 +284,85 @@ static void add_workspace(pith_builder *b, const char *name, convolution *c)
         mul_sizes(TILE, 2 * channels + c->patch_stride),
         pith_row_stride(pith_backward_scratch(b->kernels, &c->weights, TILE, c->transposed)));
     c->sum_floats = pith_row_stride(add_sizes(mul_sizes(channels, c->patch_stride), c->line));
-    c->work = pith_borrow(b, name, "tiles", c->work_floats, b->threads * sizeof(float), both);
-    c->masks = pith_borrow(b, name, "masks", 2 * pith_pattern_masks(TILE, channels),
+    c->work = pith_borrow(b, "tiles", c->work_floats, b->threads * sizeof(float), both);
+    c->masks = pith_borrow(b, "masks", 2 * pith_pattern_masks(TILE, channels),
                            b->threads * sizeof(uint64_t), both);
-    c->bias_line = pith_borrow(b, name, "bias_line", c->line, sizeof(float), PITH_FORWARD);
-    c->sums = pith_borrow(b, name, "sums", c->sum_floats, GROUPS * sizeof(float), PITH_BACKWARD);
+    c->bias_line = pith_borrow(b, "bias_line", c->line, sizeof(float), PITH_FORWARD);
+    c->sums = pith_borrow(b, "sums", c->sum_floats, GROUPS * sizeof(float), PITH_BACKWARD);
 }
 
-pith_tensor pith_add_convolution(pith_builder *b, const pith_layer *layer, pith_tensor input,
-                                 pith_shape fine, bool transposed)
+static void prepare_either(pith_node *node, pith_builder *b, bool transposed)
 {
-    convolution c = {.node = {forward, backward},
-                     .transposed = transposed,
-                     .image = fine,
-                     .pixels = (size_t)(fine.width / 2) * (fine.height / 2)};
-    pith_use(b, &input, PITH_FORWARD | PITH_BACKWARD);
-    pith_tensor output = pith_layer_output(b, layer, &input);
-    c.fine = transposed ? output : input;
-    c.coarse = transposed ? input : output;
-    add_parameters(b, layer->name, &c, c.coarse.width / c.pixels);
-    add_workspace(b, layer->name, &c);
-    b->graph.multiply_adds = add_sizes(b->graph.multiply_adds, image_cost(&c));
-    if (layer->is_output)
-        b->graph.output_bias = c.bias;
-    pith_add_node(b, layer->name, &c.node, sizeof c);
+    convolution *c = (convolution *)node;
+    const pith_value *input = pith_node_input(b, 0), *output = pith_node_output(b);
+    c->transposed = transposed;
+    c->image = transposed ? output->image : input->image;
+    c->pixels = (size_t)(c->image.width / 2) * (c->image.height / 2);
+    c->fine = transposed ? node->out : node->in[0];
+    c->coarse = transposed ? node->in[0] : node->out;
+    c->sparse_coarse = transposed ? input->skippable_zeros : pith_has_sparse_gradient(b);
+    c->weights = pith_node_matrix(b, PITH_WEIGHT);
+    c->bias = pith_node_matrix(b, PITH_BIAS);
+    c->line = (size_t)output->image.width * output->image.channels;
+    add_workspace(c, b);
+}
+
+static void prepare(pith_node *node, pith_builder *b) { prepare_either(node, b, false); }
+static void prepare_transposed(pith_node *node, pith_builder *b) { prepare_either(node, b, true); }
+
+#define CONVOLUTION(word, preparation)                                                             \
+    {                                                                                              \
+        .name = (word), .node_bytes = sizeof(convolution), .prepare = (preparation),               \
+        .forward = forward, .backward = backward, .backward_reads_inputs = true,                   \
+        .fuses_activation = true, .fuses_derivative = true                                         \
+    }
+
+static const pith_op_kind kind = CONVOLUTION("conv", prepare);
+static const pith_op_kind transposed_kind = CONVOLUTION("conv_transpose", prepare_transposed);
+
+/* PyTorch lays the weights of both kinds out as [coarse channels][fine channels][4][4]. */
+static pith_id add_either(pith_draft *d, const pith_op_kind *either, const char *name,
+                          pith_id input, pith_shape fine, pith_shape coarse)
+{
+    const pith_shape image = either == &transposed_kind ? fine : coarse;
+    const size_t patch = (size_t)TAPS * fine.channels;
+    const pith_id output =
+        pith_add_op(d, either, name, input, PITH_NONE,
+                    (pith_value){.width = (size_t)image.width * image.height * image.channels,
+                                 .image = image,
+                                 .per_draw = d->values[input].per_draw});
+    const pith_id weight = pith_add_parameter(d, "weight", coarse.channels, patch);
+    const pith_id bias = pith_add_parameter(d, "bias", 1, image.channels);
+    const pith_tensor_info layout = {
+        .rank = 4, .shape = {coarse.channels, fine.channels, PITH_WINDOW, PITH_WINDOW}};
+    pith_add_tensor(d, name, "weight",
+                    (pith_tensor){.info = layout,
+                                  .parameter = weight,
+                                  .columns = {0, patch},
+                                  .row_step = patch,
+                                  .period = fine.channels,
+                                  .column_step = TAPS,
+                                  .fan_in = patch});
+    pith_add_tensor(d, name, "bias", pith_vector_tensor(bias, (span){0, image.channels}, patch));
+    const size_t coarse_units = (size_t)coarse.width * coarse.height * coarse.channels;
+    d->graph.multiply_adds = add_sizes(d->graph.multiply_adds, mul_sizes(coarse_units, patch));
     return output;
+}
+
+pith_id pith_add_convolution(pith_draft *d, const char *name, pith_id input, uint32_t channels)
+{
+    const pith_shape fine = d->values[input].image;
+    assert(fine.width >= 2 && fine.height >= 2);
+    return add_either(d, &kind, name, input, fine,
+                      (pith_shape){fine.width / 2, fine.height / 2, channels});
+}
+
+pith_id pith_add_transposed_convolution(pith_draft *d, const char *name, pith_id input,
+                                        pith_shape image)
+{
+    const size_t pixels = (size_t)(image.width / 2) * (image.height / 2);
+    assert(pixels > 0 && d->values[input].width % pixels == 0);
+    const uint32_t channels = (uint32_t)(d->values[input].width / pixels);
+    return add_either(d, &transposed_kind, name, input, image,
+                      (pith_shape){image.width / 2, image.height / 2, channels});
 }

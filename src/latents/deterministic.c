@@ -1,0 +1,11 @@
+/* A plain auto-encoder's latent: the encoder's output is the code. */
+#include "latents/latent.h"
+
+static pith_id add(pith_draft *d, pith_id posterior)
+{
+    (void)d;
+    return posterior;
+}
+
+const pith_latent_kind pith_deterministic_latent = {
+    .heads = {"encoder.fc_mu"}, .head_count = 1, .add = add};
