@@ -35,8 +35,9 @@ typedef enum pith_severity {
 } pith_severity;
 
 typedef struct pith_finding {
-    /* "posterior_collapse", "partial_collapse", "overfitting", "few_rows", "unrelated_features", "still_improving",
-     * "unused_capacity", "latent_holes" or "blurry_output". Static, like the title. */
+    /* "posterior_collapse", "partial_collapse", "overfitting", "few_rows", "unrelated_features",
+     * "still_improving", "unused_capacity", "latent_holes" or "blurry_output". Static, like the
+     * title. */
     const char *id;
     const char *title;
     pith_severity severity;
@@ -57,17 +58,18 @@ typedef struct pith_diagnosis {
     uint64_t reserved[8];
 } pith_diagnosis;
 
-/* Diagnoses a model from its history, from `evaluation`, which pith_evaluate made on `data`, and from
- * a sample of `data`, so the cost does not grow with the rows. `evaluation` stays valid. `shape`
- * is that of the data's images, for a model that stores none; it may be NULL. */
+/* Diagnoses a model from its history, from `evaluation`, which pith_evaluate made on `data`, and
+ * from a sample of `data`, so the cost hardly grows with the rows. `evaluation` stays valid.
+ * `shape` is that of the data's images, for a model that stores none; it may be NULL. */
 PITH_API pith_status pith_diagnose(pith_model *model, const pith_data *data,
                                    const pith_evaluation *evaluation, const pith_shape *shape,
                                    const pith_analysis_options *options, pith_diagnosis *diagnosis,
                                    pith_error *error);
 
 /* For a progress callback at PITH_EVENT_EPOCH: true, with `finding` filled in, if the epoch's
- * losses show posterior collapse. Never true during KL warm-up, for a plain auto-encoder, or for a model that learns its noise and so may rightly leave the code empty. It
- * stays true while the collapse lasts, so warn once. Allocates nothing. */
+ * losses show posterior collapse. Never true during KL warm-up, for a plain auto-encoder, or for a
+ * model that learns its noise and so may rightly leave the code empty. It stays true while the
+ * collapse lasts, so warn once. Allocates nothing. */
 PITH_API bool pith_check_collapse(const pith_model *model, const pith_epoch *epoch,
                                   pith_finding *finding);
 

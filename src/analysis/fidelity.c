@@ -17,7 +17,8 @@ typedef struct square_sums {
     double spread, error, original_edges, rebuilt_edges;
 } square_sums;
 
-static void add_values(square_sums *t, running_mean *means, const float *original, const float *rebuilt, size_t features)
+static void add_values(square_sums *t, running_mean *means, const float *original,
+                       const float *rebuilt, size_t features)
 {
     for (size_t i = 0; i < features; i++) {
         if (isnan(original[i]))
@@ -93,5 +94,28 @@ pith_status pith_measure_reconstructions(pith_model *model, const pith_data *dat
     pool_release(&pool);
     diagnosis->explained = t.spread > 0 ? fmax(0, 1 - t.error / t.spread) : NAN;
     diagnosis->sharpness = t.original_edges > 0 ? sqrt(t.rebuilt_edges / t.original_edges) : NAN;
+    return status;
+}
+
+pith_status pith_find_gross_outlier(pith_model *model, const pith_data *data,
+                                    const pith_analysis_options *options, bool *found,
+                                    pith_error *error)
+{
+    *found = false;
+    if (pith_get_config(model)->scaling != PITH_SCALE_STANDARD)
+        return PITH_OK;
+    float *seen = calloc(data->features, sizeof *seen);
+    pith_status status = seen ? PITH_OK : PITH_OUT_OF_MEMORY(error);
+    for (size_t row = 0; row < data->rows && status == PITH_OK && !*found; row++) {
+        size_t stored = data->select ? data->select[row] : row;
+        pith_data one = *data;
+        one.select = &stored;
+        one.rows = 1;
+        status = pith_reconstruct_scaled(model, &one, seen, NULL, error);
+        *found = has_gross_outlier(seen, data->features);
+        if (status == PITH_OK)
+            status = check_cancelled_after(row, data->features, options, error);
+    }
+    free(seen);
     return status;
 }

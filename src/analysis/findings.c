@@ -42,11 +42,20 @@ static pith_finding *add(pith_diagnosis *diagnosis, pith_severity severity, cons
     return finding;
 }
 
+static bool has_posterior(const pith_config *config)
+{
+    return pith_capabilities(config) & PITH_HAS_POSTERIOR;
+}
+
+static bool has_density(const pith_config *config)
+{
+    return pith_capabilities(config) & PITH_HAS_DENSITY;
+}
+
 /* Such a model has no need to encode a feature that is unrelated to the others. */
 static bool learns_its_noise(const pith_config *config)
 {
-    return config->likelihood != PITH_BERNOULLI &&
-           config->fixed_scale == 0 && config->beta <= 1;
+    return has_density(config) && config->fixed_scale == 0 && config->beta <= 1;
 }
 
 static void advise_on_collapse(const pith_config *config, pith_finding *f)
@@ -87,8 +96,8 @@ bool pith_check_collapse(const pith_model *model, const pith_epoch *epoch, pith_
     double kl = isnan(epoch->test_kl) ? epoch->kl : epoch->test_kl;
     bool settled = info.steps >= SETTLING_STEPS || epoch->epoch >= config->epochs;
     /* Without the data, a low KL may only mean that there is nothing to encode. */
-    if (config->model == PITH_AE || learns_its_noise(config) || epoch->epoch < config->kl_warmup || !settled ||
-        !(kl < COLLAPSED_KL))
+    if (!has_posterior(config) || learns_its_noise(config) || epoch->epoch < config->kl_warmup ||
+        !settled || !(kl < COLLAPSED_KL))
         return false;
     start_collapse(config, kl, finding);
     SAY(finding->evidence, " in epoch %u, so the codes say next to nothing about the data.",
@@ -107,15 +116,16 @@ static uint32_t units_in_use(const pith_config *config, const pith_evaluation *e
     uint32_t used = 0;
     for (size_t i = 0; i < config->latent; i++)
         used += variance[i] > PITH_ACTIVE_VARIANCE ||
-                (config->model == PITH_AE
+                (!has_posterior(config)
                      ? variance[i] > PITH_ACTIVE_VARIANCE * largest || evaluation->rows < LEAST_ROWS
                      : evaluation->kl_per_unit[i] > INFORMATIVE_KL + 2 * config->free_bits);
     return used;
 }
 
-static bool code_is_empty(const pith_config *config, const pith_evaluation *evaluation, uint32_t used)
+static bool code_is_empty(const pith_config *config, const pith_evaluation *evaluation,
+                          uint32_t used)
 {
-    return config->model == PITH_VAE &&
+    return has_posterior(config) &&
            (evaluation->kl < COLLAPSED_KL || (evaluation->rows >= LEAST_ROWS && used == 0));
 }
 
@@ -135,7 +145,7 @@ static void find_nothing_to_encode(const pith_evaluation *evaluation, pith_diagn
 static bool find_collapse(const pith_config *config, const pith_evaluation *evaluation,
                           uint32_t used, pith_diagnosis *diagnosis)
 {
-    if (config->model == PITH_AE)
+    if (!has_posterior(config))
         return false;
     bool enough = evaluation->rows >= LEAST_ROWS;
     bool sparse_code = 2 * used <= config->latent || evaluation->kl < FAINT_KL * config->latent;
@@ -180,7 +190,8 @@ static void find_overfitting(const pith_config *config, trend t, pith_diagnosis 
 
 static void find_few_rows(trend t, pith_diagnosis *diagnosis)
 {
-    pith_finding *f = add(diagnosis, PITH_SEVERITY_NOTE, "few_rows", "More rows would give a better model");
+    pith_finding *f =
+        add(diagnosis, PITH_SEVERITY_NOTE, "few_rows", "More rows would give a better model");
     SAY(f->evidence,
         "The loss is %.1f on held-out rows and %.1f on the training rows, though stopping sooner "
         "would not have helped.",
@@ -202,8 +213,7 @@ static void find_unfinished(const pith_config *config, trend t, pith_diagnosis *
         fmax(fmax(2.0 * t.epoch, 10), config->epochs));
 }
 
-static void check_history(const pith_model *model, const pith_evaluation *evaluation,
-                          bool collapsed, pith_diagnosis *diagnosis)
+static trend trend_of(const pith_model *model, const pith_evaluation *evaluation)
 {
     const pith_config *config = pith_get_config(model);
     pith_info info;
@@ -213,8 +223,16 @@ static void check_history(const pith_model *model, const pith_evaluation *evalua
     while (info.best_epoch && count > 0 && history[count - 1].epoch > info.best_epoch)
         count--;
     /* A standardised feature costs about a nat. */
-    double least_scale = config->likelihood == PITH_BERNOULLI ? 1 : config->features;
-    trend t = pith_read_trend(history, count, evaluation->loss, least_scale);
+    double least_scale = has_density(config) ? config->features : 1;
+    return pith_read_trend(history, count, evaluation->loss, least_scale);
+}
+
+static void check_history(const pith_model *model, trend t, bool collapsed,
+                          pith_diagnosis *diagnosis)
+{
+    const pith_config *config = pith_get_config(model);
+    pith_info info;
+    pith_get_info(model, &info);
     if (t.verdict >= TREND_OVERTRAINED)
         find_overfitting(config, t, diagnosis);
     else if (t.verdict == TREND_WIDE_GAP)
@@ -236,7 +254,7 @@ static void find_unused(const pith_config *config, uint32_t used, pith_diagnosis
     }
     SAY(f->remedy, "That does no harm: `--latent %u` gives a smaller code that is about as good.",
         used + (used + 1 < config->latent));
-    if (config->model == PITH_VAE && !config->iwae)
+    if (has_posterior(config) && !config->iwae)
         SAY(f->remedy, " To put the idle units to work instead, try `--free-bits %g`.",
             config->free_bits > 0 ? 2 * config->free_bits : 0.5);
 }
@@ -265,7 +283,7 @@ static void find_blur(const pith_config *config, uint32_t used, pith_diagnosis *
     if (used == config->latent && config->beta <= 1)
         SAY(f->remedy, "Every latent unit is in use, so `--latent %u` would keep more detail. ",
             config->latent < 10 ? 20 : 2 * config->latent);
-    else if (config->model == PITH_VAE && config->beta > 0)
+    else if (has_posterior(config) && config->beta > 0)
         SAY(f->remedy, "`--beta %g` lets the codes keep more detail. ",
             config->beta > 1 ? 1 : config->beta / 2);
     SAY(f->remedy, config->conv.count ? "More channels in `--conv` draw sharper edges."
@@ -297,7 +315,12 @@ pith_status pith_diagnose(pith_model *model, const pith_data *data,
     if (code_is_empty(config, evaluation, used) && learns_its_noise(config))
         PITH_TRY(pith_find_correlation(model, data, &chosen, &correlated, error));
     bool collapsed = !correlated || find_collapse(config, evaluation, used, diagnosis);
-    check_history(model, evaluation, collapsed, diagnosis);
+    trend t = trend_of(model, evaluation);
+    bool outlier_made_gap = false;
+    if (t.verdict == TREND_DATA_GAP)
+        PITH_TRY(pith_find_gross_outlier(model, data, &chosen, &outlier_made_gap, error));
+    if (!outlier_made_gap)
+        check_history(model, t, collapsed, diagnosis);
     if (!correlated)
         find_nothing_to_encode(evaluation, diagnosis);
     if (collapsed)

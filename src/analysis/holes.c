@@ -65,7 +65,7 @@ pith_status pith_measure_holes(pith_model *model, const pith_data *data,
     size_t latent = config->latent, active = evaluation->active_units;
     size_t rows = min_size(data->rows, SAMPLE_ROWS);
     diagnosis->hole_share = NAN;
-    if (config->model == PITH_AE || active == 0 || rows < LEAST_ROWS)
+    if (!(pith_capabilities(config) & PITH_HAS_SPHERICAL_PRIOR) || active == 0 || rows < LEAST_ROWS)
         return PITH_OK;
 
     memory_pool pool = {0};

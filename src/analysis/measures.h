@@ -10,6 +10,11 @@ pith_status pith_measure_reconstructions(pith_model *model, const pith_data *dat
                                          const pith_analysis_options *options,
                                          pith_diagnosis *diagnosis, pith_error *error);
 
+/* Whether any standardised cell, in all of the data, is far enough out to swamp a mean loss. */
+pith_status pith_find_gross_outlier(pith_model *model, const pith_data *data,
+                                    const pith_analysis_options *options, bool *found,
+                                    pith_error *error);
+
 /* Sets diagnosis->hole_share. */
 pith_status pith_measure_holes(pith_model *model, const pith_data *data,
                                const pith_evaluation *evaluation,

@@ -37,7 +37,8 @@ typedef struct column_view {
     size_t count, stride;
 } column_view;
 
-/* The range of all but the outer 2% of the values at each end, with a margin. `scratch` is [count]. */
+/* The range of all but the outer 2% of the values at each end, with a margin. `scratch` is [count].
+ */
 static chart_axis usual_range(column_view column, ranked *scratch)
 {
     size_t count = 0;
@@ -112,7 +113,7 @@ static pith_status show_distributions(report_page *page)
     PITH_TRY(page_check(page));
     for (size_t row = 0; row < real_rows; row++)
         pith_data_row(&page->sample, page_spread(page, row, real_rows), real + row * features);
-    bool mixture = page->config->model == PITH_AE, all = page->columns <= SHOWN_COLUMNS;
+    bool mixture = !page_has(page, PITH_HAS_PRIOR), all = page->columns <= SHOWN_COLUMNS;
     PITH_TRY(pith_page_generate(page, mixture, rows, made));
 
     pith_html_card(out, "Real against generated");

@@ -213,7 +213,7 @@ static void explain_map(const code_map *m, double accuracy)
         fprintf(out, " It shows a sample of %s of the %s rows.",
                 pith_html_count(page->sample.rows).text,
                 pith_html_count(page->evaluation.rows).text);
-    if (page->evaluation.active_units == 0 && page->config->model == PITH_VAE)
+    if (page->evaluation.active_units == 0 && page_has(page, PITH_HAS_POSTERIOR))
         fputs(" <b>No unit is active, so any pattern here is far too faint for the decoder to "
               "use.</b>",
               out);

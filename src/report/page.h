@@ -65,6 +65,11 @@ static inline pith_status page_check(const report_page *page)
                              : check_cancelled(&page->options, page->error);
 }
 
+static inline bool page_has(const report_page *page, pith_capability capability)
+{
+    return page->info.capabilities & capability;
+}
+
 /* A view of `count` rows of the sample, from `first`. */
 static inline pith_data page_rows(const report_page *page, size_t first, size_t count)
 {

@@ -115,7 +115,7 @@ static pith_status show_interpolations(const gallery *g)
 {
     report_page *page = g->page;
     size_t paths = min_size(DOWN, div_up(page->sample.rows, 2));
-    bool spherical = page->config->model == PITH_VAE && page->config->latent > 2;
+    bool spherical = page_has(page, PITH_HAS_SPHERICAL_PRIOR) && page->config->latent > 2;
     pith_html_card(page->out, "Between two rows");
     for (size_t i = 0; i < paths; i++) {
         size_t from = page_spread(page, i, 2 * paths), to = page_spread(page, paths + i, 2 * paths);
@@ -134,7 +134,7 @@ static pith_status show_interpolations(const gallery *g)
 static float sweep(const report_page *page, size_t unit, size_t step, size_t steps)
 {
     double centre = 0, spread = 1;
-    if (page->config->model == PITH_AE) {
+    if (!page_has(page, PITH_HAS_SPHERICAL_PRIOR)) {
         spread = sqrt(page->evaluation.variance_per_unit[unit]);
         for (size_t row = 0; row < page->sample.rows; row++)
             centre += page->codes[row * page->config->latent + unit] / (double)page->sample.rows;
@@ -215,7 +215,7 @@ pith_status pith_page_pictures(report_page *page)
 
     PITH_TRY(show_reconstructions(&g));
     pith_html_section(page->out, "Samples", "halves");
-    if (page->config->model == PITH_VAE)
+    if (page_has(page, PITH_HAS_PRIOR))
         PITH_TRY(show_samples(&g, false));
     PITH_TRY(show_samples(&g, true));
     pith_html_section_end(page->out);

@@ -23,7 +23,7 @@ static void describe_model(const report_page *page)
     describe_layers(out, "hidden", &config->hidden);
     fprintf(out, " &middot; latent&nbsp;%u &middot; %s likelihood", config->latent,
             likelihoods[config->likelihood]);
-    if (config->model == PITH_VAE && config->beta != 1)
+    if (page_has(page, PITH_HAS_POSTERIOR) && config->beta != 1)
         fprintf(out, " &middot; beta&nbsp;%g", config->beta);
     fprintf(out, " &middot; %s&nbsp;parameters", pith_html_count(page->info.parameters).text);
     if (page->info.epochs)
@@ -103,7 +103,7 @@ static void show_figures(const report_page *page)
     const pith_evaluation *evaluation = &page->evaluation;
     fputs("<dl class=\"card\">", out);
     show_nats(out, "Loss per row", evaluation->loss);
-    if (page->config->model == PITH_VAE) {
+    if (page_has(page, PITH_HAS_POSTERIOR)) {
         show_nats(out, "Reconstruction", evaluation->reconstruction);
         show_nats(out, "KL", evaluation->kl);
     }

@@ -76,8 +76,8 @@ pith_status pith_page_survey(report_page *page, const pith_data *data)
     page->codes = pool_take(&page->pool, rows, latent * sizeof *page->codes);
     page->units = pool_take(&page->pool, latent, sizeof *page->units);
     PITH_TRY(page_check(page));
-    const double *worth =
-        page->config->model == PITH_AE ? evaluation->variance_per_unit : evaluation->kl_per_unit;
+    const double *worth = page_has(page, PITH_HAS_POSTERIOR) ? evaluation->kl_per_unit
+                                                             : evaluation->variance_per_unit;
     for (size_t i = 0; i < latent; i++)
         page->units[i] = (ranked){worth[i], i};
     pith_page_rank(page->units, latent);

@@ -108,7 +108,7 @@ void pith_page_training(const report_page *page)
     pith_html_section(page->out, "Training", "thirds");
     if (count == 0)
         fputs("<p class=\"card\">The model holds no history of its training.</p>\n", page->out);
-    for (size_t i = 0; count > 0 && i < (page->config->model == PITH_AE ? 1 : COUNT_OF(charts));
+    for (size_t i = 0; count > 0 && i < (page_has(page, PITH_HAS_POSTERIOR) ? COUNT_OF(charts) : 1);
          i++)
         draw_losses(page, &charts[i], history, count);
     pith_html_section_end(page->out);

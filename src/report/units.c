@@ -50,7 +50,7 @@ void pith_page_units(const report_page *page)
     FILE *out = page->out;
     const pith_evaluation *evaluation = &page->evaluation;
     pith_html_section(out, "Latent units", "thirds");
-    if (page->config->model == PITH_VAE) {
+    if (page_has(page, PITH_HAS_POSTERIOR)) {
         chart c = draw_bars(page, "KL per unit", evaluation->kl_per_unit,
                             (chart_axis){0, 0.5, TICKS_REAL});
         pith_chart_close(&c);

@@ -25,6 +25,10 @@ enum {
  * first, and a fixed camera's frames about 0.02 for the second. */
 #define INK_SATURATION 0.3
 #define INK_CONTRAST 0.15
+/* The summed variance, which is 52 for MNIST. With less than this, as in images of 8 by 8, a code
+ * gains too little under that likelihood, unless the pixels are all but binary. */
+#define INK_VARIANCE 10
+#define BINARY_CONTRAST 0.9
 
 typedef struct tones {
     double black, white; /* shares of all pixels */
@@ -71,7 +75,8 @@ static tones measure_tones(const pith_data *images, float *pixels, pixel_sums *s
  * noise. It suits shapes on a plain black or white ground that differ much from image to image. */
 static bool looks_like_ink(tones t)
 {
-    return t.black + t.white >= INK_SATURATION && t.variance >= INK_CONTRAST * t.bernoulli_variance;
+    const double contrast = t.variance >= INK_VARIANCE ? INK_CONTRAST : BINARY_CONTRAST;
+    return t.black + t.white >= INK_SATURATION && t.variance >= contrast * t.bernoulli_variance;
 }
 
 static void set_grey_model(pith_config *config, size_t distinct)

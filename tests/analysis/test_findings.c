@@ -104,6 +104,27 @@ Test(findings, unrelated_columns_are_no_partial_collapse)
     cr_assert(isnan(diagnosis.sharpness));
 }
 
+Test(findings, an_empty_code_is_a_collapse_only_if_features_are_correlated)
+{
+    enum { ROWS = 400, COLUMNS = 3 };
+    float *values = normal_floats((size_t)ROWS * COLUMNS);
+    values[0] = values[1] = 1e4F; /* a stray row makes no correlation */
+    pith_data data = float_rows(values, ROWS, COLUMNS);
+    for (int related = 0; related < 2; related++) {
+        for (float *row = values; related && row < values + (size_t)ROWS * COLUMNS; row += COLUMNS)
+            row[2] += 2 * row[1];
+        pith_model *model = fitted_model(&data, NULL, "scaling=standard likelihood=mse epochs=1");
+        static const char *const heads[] = {"encoder.fc_mu.weight", "encoder.fc_mu.bias",
+                                            "encoder.fc_logvar.weight", "encoder.fc_logvar.bias"};
+        for (size_t i = 0; i < COUNT_OF(heads); i++)
+            fill_tensor(model, heads[i], 0);
+        pith_diagnosis diagnosis = diagnosis_of(model, &data);
+        expect(&diagnosis, "posterior_collapse", related);
+        expect(&diagnosis, "unrelated_features", !related);
+        expect(&diagnosis, "overfitting", false); /* for all the stray row's loss */
+    }
+}
+
 static pith_data coin_rows(size_t rows)
 {
     float *values = FLOATS(rows * SPOT_PIXELS);
@@ -192,6 +213,20 @@ Test(trend, a_loss_near_zero_does_not_magnify_noise)
     history[7].validation_loss = 3;
     trend t = pith_read_trend(history, 8, NAN, 20);
     cr_assert(t.verdict == TREND_OVERTRAINED && t.earlier_epoch == 1);
+}
+
+Test(trend, a_wide_gap_is_overtraining_only_past_the_best_epoch)
+{
+    pith_epoch history[10];
+    for (uint32_t best = 4; best <= 10; best += 6) {
+        for (uint32_t i = 0; i < COUNT_OF(history); i++)
+            history[i] = (pith_epoch){.epoch = i + 1,
+                                      .loss = 110 - 2.0F * i,
+                                      .test_loss = NAN,
+                                      .validation_loss = 130 + 0.1F * fabsf(i + 1.0F - best)};
+        cr_expect_eq(pith_read_trend(history, 10, NAN, 1).verdict,
+                     best == 10 ? TREND_WIDE_GAP : TREND_OVERTRAINED);
+    }
 }
 
 typedef struct watch {

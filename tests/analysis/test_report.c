@@ -1,4 +1,5 @@
 /* The page's content, for every kind of model. */
+#include "pith/io.h"
 #include "pith/report.h"
 #include "report/html.h"
 #include "synthetic.h"
@@ -86,6 +87,60 @@ Test(report, shows_tables_with_missing_cells_and_windows)
     expect_phrases(
         page_after(&data, "scaling=standard likelihood=mse missing=true window=3 model=ae"),
         "windows of 3 rows and 4 columns|over the window|!column 5");
+}
+
+Test(report, keeps_the_digits_of_a_column_with_a_large_offset)
+{
+    enum { ROWS = 100 };
+    double values[ROWS][2];
+    for (size_t row = 0; row < ROWS; row++) {
+        values[row][0] = 1.7e9 + (row ? 5 * random_normal() : 41);
+        values[row][1] = 3;
+    }
+    pith_data data = {.values = values, .type = PITH_F64, .rows = ROWS, .features = 2};
+    expect_phrases(page_after(&data, "scaling=standard likelihood=gaussian"),
+                   "<b>1700000041|!rebuilt as 1.7e|!rebuilt as 1700000000<|&plusmn;0<");
+}
+
+/* Checks the first two pixels of the page's first picture, which are an original's. */
+static void expect_first_picture(const char *page, float first, float second)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    const char *text = strstr(page, "base64,");
+    cr_assert_not_null(text);
+    text += strlen("base64,");
+    size_t count = strspn(text, digits);
+    uint8_t *bytes = scratch(count, 1);
+    for (size_t bit = 0; bit < 6 * count; bit++)
+        bytes[bit / 8] |= (uint8_t)(((strchr(digits, text[bit / 6]) - digits) >> (5 - bit % 6) & 1)
+                                    << (7 - bit % 8));
+    pith_dataset *set;
+    OK(pith_dataset_open_memory(bytes, 6 * count / 8, NULL, &set, &last_error));
+    const uint8_t *pixels = set->data.values;
+    cr_expect(fabsf(pixels[0] - first) <= 1 && fabsf(pixels[1] - second) <= 1, "%s: %d and %d",
+              current_case(), pixels[0], pixels[1]);
+    pith_dataset_close(set);
+}
+
+Test(report, draws_images_in_their_own_range)
+{
+    static const struct {
+        float values[2], drawn[2]; /* the first pixel and the second */
+        const char *settings;
+    } cases[] = {{{0, 4095}, {0, 255}, ""},
+                 {{-1, 1}, {0, 255}, ""},
+                 {{200, 40}, {200, 40}, "invert=true"},
+                 {{100, 200}, {100, 200}, "normalize=true likelihood=mse"},
+                 {{120, 130}, {0, 255}, "normalize=true likelihood=mse"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        float *values = FLOATS((size_t)10 * SPOT_PIXELS);
+        for (size_t j = 0; j < (size_t)10 * SPOT_PIXELS; j++)
+            values[j] = cases[i].values[j % 2];
+        pith_data data = float_rows(values, 10, SPOT_PIXELS);
+        char settings[64];
+        snprintf(settings, sizeof settings, "shape=8x8 %s", cases[i].settings);
+        expect_first_picture(page_after(&data, settings), cases[i].drawn[0], cases[i].drawn[1]);
+    }
 }
 
 Test(report, tells_close_values_apart)
