@@ -122,11 +122,11 @@ unsigned char *pith_container_header(const pith_container *c, size_t *size)
     size_t used = strlen(text);
     uint64_t length = round_up(used, LENGTH_BYTES);
     *size = LENGTH_BYTES + (size_t)length;
-    unsigned char *bytes = length <= MOST_HEADER_BYTES ? malloc(*size) : NULL;
+    unsigned char *bytes = length <= MOST_HEADER_BYTES ? malloc(*size + 1) : NULL;
     if (bytes) {
-        memset(bytes, ' ', *size); /* spaces align the tensors */
         memcpy(bytes, &length, LENGTH_BYTES);
-        memcpy(bytes + LENGTH_BYTES, text, used);
+        /* Spaces align the tensors. */
+        snprintf((char *)bytes + LENGTH_BYTES, (size_t)length + 1, "%-*s", (int)length, text);
     }
     free(text);
     return bytes;

@@ -96,16 +96,13 @@ pith_status pith_save(const pith_model *model, const char *path, pith_error *err
 pith_status pith_save_memory(const pith_model *model, void **bytes, size_t *size, pith_error *error)
 {
     saving s = {.model = model};
-    *bytes = NULL;
     pith_status status = make_header(&s, error);
-    if (status == PITH_OK) {
-        *size = s.header_bytes + s.container.data_bytes;
-        unsigned char *next = *bytes = malloc(*size);
-        if (next)
-            append_model(&s, append_to_memory, &next);
-        else
-            status = PITH_FAIL(error, PITH_NO_MEMORY, "no memory to save the model");
-    }
+    *size = add_sizes(s.header_bytes, s.container.data_bytes);
+    unsigned char *next = *bytes = s.header ? malloc(*size) : NULL;
+    if (next)
+        append_model(&s, append_to_memory, &next);
+    else if (status == PITH_OK)
+        status = PITH_FAIL(error, PITH_NO_MEMORY, "no memory to save the model");
     release(&s);
     return status;
 }

@@ -37,8 +37,8 @@ static inline bool pith_same_file(pith_file_info a, pith_file_info b)
 /* Where `path` leads. The file need not exist, but its folder must. */
 typedef struct pith_destination {
     pith_path_text path; /* absolute and without links */
-    int descriptor; /* of this process, if `path` names one as /dev/stdout does; else -1 */
-    bool stream;    /* a descriptor, a device or a pipe: written in place, not replaced */
+    int descriptor;      /* of this process, if `path` names one as /dev/stdout does; else -1 */
+    bool stream;         /* a descriptor, a device or a pipe: written in place, not replaced */
 } pith_destination;
 
 /* False, with errno set, if it leads nowhere. */
