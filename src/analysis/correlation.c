@@ -6,7 +6,8 @@
 #include <math.h>
 
 enum { SAMPLE_ROWS = 512, SAMPLE_FEATURES = 256 };
-#define PLAIN_SQUARE 0.25 /* of a correlation; the two then share more than a collapsed code holds */
+/* Of a correlation. Two such features share more information than a collapsed code holds. */
+#define PLAIN_SQUARE 0.25
 #define CLIP 4.0F /* deviations of the training data, so that no stray cell makes a correlation */
 
 /* Sampled features come as pairs of neighbours, since near pixels are the most alike. */

@@ -20,8 +20,8 @@ typedef struct trend {
 } trend;
 
 /* `history` ends with the epoch whose weights are in use, and `data_loss` is theirs on the
- * evaluated rows. Changes are measured against the size of the loss, but no less than `least_scale`,
- * because a continuous likelihood's loss may lie anywhere, zero included. */
+ * evaluated rows. Changes are measured against the size of the loss, but no less than
+ * `least_scale`, because a continuous likelihood's loss may lie anywhere, zero included. */
 trend pith_read_trend(const pith_epoch *history, size_t count, double data_loss,
                       double least_scale);
 

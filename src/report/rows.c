@@ -72,8 +72,7 @@ static void name_worst_cells(const row_pair *pair, float *misses)
         if (steps_back)
             fprintf(page->out, "[-%zu]", steps_back);
         fprintf(page->out, " is <b>%s</b> <small>rebuilt as %s</small></div>",
-                pith_html_beside(original, rebuilt).text,
-                pith_html_beside(rebuilt, original).text);
+                pith_html_beside(original, rebuilt).text, pith_html_beside(rebuilt, original).text);
     }
 }
 

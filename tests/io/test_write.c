@@ -71,6 +71,9 @@ Test(write, images_make_a_grid_or_an_array)
     const char *file = contents("grid.png", &file_size);
     cr_expect(size == file_size && memcmp(bytes, file, size) == 0);
     free(bytes);
+    output.zero_level = -1;
+    MUST(pith_write("grid.png", &output, &error));
+    cr_expect_str_eq(values_of(load("grid.png", NULL)), "85 255 170 0 0 0 128 0");
     MUST(pith_write("all.npy", &output, &error));
     cr_expect_eq(load("all.npy", NULL)->shape.height, 2);
 
