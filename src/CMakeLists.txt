@@ -3,8 +3,6 @@ target_sources(pith_objects PRIVATE
   config/config.c config/settings.c config/text.c
   kernels/backward.c kernels/dispatch.c kernels/gemm.c kernels/measure.c kernels/panels.c
   kernels/permutation.c kernels/public.c
-  schema/copies.c schema/data.c schema/defaults.c schema/image_defaults.c schema/outliers.c
-  schema/label_meaning.c schema/pixels.c schema/scales.c schema/split.c schema/table_defaults.c
   threads/team.c
   plan/planner.c
   graph/builder.c graph/context.c graph/draft.c graph/lower.c graph/pass.c graph/share.c
@@ -13,10 +11,11 @@ target_sources(pith_objects PRIVATE
   likelihoods/bernoulli.c likelihoods/continuous.c likelihoods/row_loss.c
   latents/deterministic.c latents/gaussian.c
   model/assemble.c model/best_weights.c model/blueprint.c model/kinds.c model/model.c
-  model/parameters.c model/plan.c model/reader.c model/scaling.c model/source.c
+  model/parameters.c model/plan.c model/reader.c model/scaling.c model/schema.c model/source.c
   infer/batches.c infer/evaluate.c infer/gaps.c infer/score.c infer/threshold.c infer/transform.c
   train/adapt.c train/screening.c train/early_stopping.c train/fit.c train/held_out.c train/history.c train/objective.c
   train/step.c train/update.c)
+add_subdirectory(schema)
 add_subdirectory(file)
 
 pkg_check_modules(sleef REQUIRED IMPORTED_TARGET GLOBAL sleef)

@@ -98,9 +98,6 @@ PITH_API pith_status pith_dataset_annotate(const pith_dataset *dataset, pith_mod
 PITH_API pith_status pith_dataset_of_model(const pith_model *model, pith_dataset **dataset,
                                            pith_error *error);
 
-/* The place of `name` among `names`, or -1. */
-PITH_API ptrdiff_t pith_names_find(pith_names names, const char *name);
-
 /* ---- Reading rows as they arrive ---- */
 
 typedef struct pith_stream pith_stream;
@@ -145,8 +142,6 @@ typedef struct pith_output {
     double zero_level; /* the value that a PNG shows as black */
     uint64_t reserved[7];
 } pith_output;
-
-#define PITH_CODE_PREFIX "z"
 
 /* Whether pith_write knows the ending of `path` and can write rows of this shape that way: for
  * asking before the work is done. */

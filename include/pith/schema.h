@@ -25,7 +25,8 @@ typedef enum pith_role {
     PITH_ROLE_FEATURE = 0,
     PITH_ROLE_PADDING, /* unnamed and empty: what a delimiter at the end of each line makes */
     /* The rest are set aside, and carried through to the output. */
-    PITH_ROLE_LABEL,
+    PITH_ROLE_LABEL,       /* at most one column */
+    PITH_ROLE_OTHER_LABEL, /* named like a label, beside the one that is used */
     PITH_ROLE_INDEX,
     PITH_ROLE_ID,
     PITH_ROLE_TIME,
@@ -44,12 +45,12 @@ typedef struct pith_unit {
 } pith_unit;
 
 typedef struct pith_column {
-    const char *name; /* "1", "2", ... in a table without a header */
+    const char *name; /* unique; "1", "2", ... in a table without a header */
     pith_role role;
     pith_column_type type;
     size_t feature; /* a feature's place in a row */
     pith_unit unit;
-    uint64_t reserved[8];
+    uint64_t reserved[4];
 } pith_column;
 
 /* The library makes and owns it, and all that it points to. Later versions may add to its end. */
@@ -59,13 +60,13 @@ typedef struct pith_schema {
     uint32_t window;  /* 1 for none */
     bool resized;     /* images are resized to `shape` as they are read */
 
-    size_t column_count;        /* images have none */
+    size_t column_count;        /* arrays and image files have none */
     const pith_column *columns; /* in the order of the source */
     bool has_header;
     char decimal;        /* '.' or ','; 0 where no number has shown it */
-    pith_names features; /* of a table: [width] names, in the order of a row */
+    pith_names features; /* [width], in the order of a row; none for images or a bare array */
 
-    pith_names classes; /* the name of each label, from 0 up */
+    pith_names classes; /* the name of each label, from 0 up; none in a bare model */
 
     pith_names missing_values;   /* declared codes for a missing cell, as text */
     size_t missing_number_count; /* those that are numbers, which a model reads as NaN */
@@ -73,6 +74,20 @@ typedef struct pith_schema {
 
     pith_names notices; /* for the user: what was set aside or assumed. Not stored in a model */
 } pith_schema;
+
+/* Room for a name that is a number. */
+typedef struct pith_name_space {
+    char text[24];
+} pith_name_space;
+
+/* The name in the schema. Without one, features count from "1" and classes from "0", in `space`. */
+PITH_API const char *pith_feature_name(const pith_schema *schema, size_t feature,
+                                       pith_name_space *space);
+PITH_API const char *pith_class_name(const pith_schema *schema, size_t label,
+                                     pith_name_space *space);
+
+/* The column with PITH_ROLE_LABEL, or NULL. */
+PITH_API const pith_column *pith_label_column(const pith_schema *schema);
 
 /* ---- Making one ---- */
 
@@ -83,15 +98,20 @@ typedef struct pith_profile {
     size_t rises, falls, steps_of_one;
     bool fractions, not_clock;
     double last;
-    uint64_t reserved[8];
+    uint64_t seen; /* a bit for the hash of each number */
+    uint64_t reserved[4];
 } pith_profile;
+
+/* How many first rows to profile in a table of this many columns. A column that is empty in all of
+ * them adds its first later cell. Every reader keeps to this, so that all judge a table alike. */
+PITH_API size_t pith_profile_rows(size_t width);
 
 PITH_API void pith_profile_number(pith_profile *profile, double value);
 PITH_API void pith_profile_word(pith_profile *profile, const char *text, size_t size);
 
 /* A column as a reader found it. Zero the fields you do not use. */
 typedef struct pith_source_column {
-    const char *name; /* UTF-8; NULL or "" for none */
+    const char *name; /* NULL or "" for none. Bytes that are not UTF-8 become \xNN */
     pith_unit unit;
     pith_profile profile;
 } pith_source_column;
@@ -102,27 +122,43 @@ typedef struct pith_source {
     /* [width]. NULL for an array or images: every value is a feature, taken by its position. */
     const pith_source_column *columns;
     bool has_header;
-    char decimal;
-    pith_shape shape; /* rows are images, perhaps beside a label and other columns */
+    bool first_row_only; /* of a stream: an empty column may yet fill */
+    char decimal;        /* 0 takes that of `known` */
+    /* Rows are images, perhaps beside a label and other columns. Channels 0 follows the width. */
+    pith_shape shape;
+    bool pixels; /* the same, of a shape that is not known */
+    /* The images were resized to `shape`; or, with `columns`, pith_schema_resize will follow. */
     bool resized;
-    uint32_t window;
+    uint32_t window; /* 0 takes that of `known`, or 1 */
 
     const char *label_column;   /* NULL: a column with a label's name, if there is one */
     const char *features;       /* "A,B": the features, whatever they look like. NULL: judge each */
     const char *ignore;         /* "A,B": columns to set aside */
     const char *missing_values; /* "-9999,ERR" */
     bool labels_apart;          /* labels come from elsewhere, so no column holds them */
+    char separator;             /* in those lists; 0 for ',' */
+    bool keywords;              /* messages say label_column, not --label-column */
 
     /* The schema to match, or NULL. Its features are found by name or position and keep their
      * places; its classes, window and missing-value codes carry over. */
     const pith_schema *known;
+    bool conditional; /* the labels must be its classes, not marks of anomalies */
+    size_t codes;     /* above 0: rows are latent codes of this length, named z0, z1, ... or not */
     uint64_t reserved[8];
 } pith_source;
 
+#define PITH_CODE_PREFIX "z"
+
+/* Refuses a source that does not fit `known`, with the reason. A feature without a unit takes the
+ * one in `known`. */
 PITH_API pith_status pith_schema_create(const pith_source *source, pith_schema **schema,
                                         pith_error *error);
 PITH_API pith_status pith_schema_copy(const pith_schema *schema, pith_schema **copy,
                                       pith_error *error);
+
+/* Notes that the images were resized to `size`, which must fit `known` unless that is NULL. */
+PITH_API pith_status pith_schema_resize(pith_schema *schema, pith_shape size,
+                                        const pith_schema *known, pith_error *error);
 
 /* Accepts NULL. */
 PITH_API void pith_schema_destroy(pith_schema *schema);
@@ -134,7 +170,9 @@ PITH_API void pith_schema_destroy(pith_schema *schema);
 /* classes[labels.count] gets the class of each label's text; "1.0" and "01" are both class "1".
  * Labels that are all whole numbers from 0 to 255 keep their values; others are numbered in sorted
  * order, after the classes that the schema has. With `known_classes` above 0, as for a conditional
- * model, a label that is not among that many first classes is an error. */
+ * model, a label that is not among that many first classes is an error. "" and "nan" get
+ * PITH_NO_LABEL, as do all labels, with a notice, if more than PITH_MAX_CLASSES differ. The call
+ * may move schema->classes and schema->notices. */
 PITH_API pith_status pith_schema_number_labels(pith_schema *schema, pith_names labels,
                                                size_t known_classes, int32_t *classes,
                                                pith_error *error);

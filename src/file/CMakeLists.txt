@@ -8,3 +8,4 @@ target_sources(pith_objects PRIVATE
 
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)
 target_link_libraries(pith_objects PUBLIC PkgConfig::jansson)
+target_compile_definitions(pith_objects PRIVATE PITH_HAS_JSON)

@@ -243,8 +243,12 @@ static pith_status construct(pith_blueprint *print, pith_model **created, pith_e
     model->arena_bytes = print->bytes;
     model->allocation = allocation;
     model->arena = arena;
-    if (!model->borrows)
-        pith_reset_scales(&model->weights->scales, b->config->features);
+    if (!model->borrows) {
+        const pith_config *c = b->config;
+        pith_reset_scales(&model->weights->scales, c->features);
+        model->weights->bare_schema =
+            (pith_schema){.width = c->features / c->window, .shape = c->shape, .window = c->window};
+    }
     pith_team_start(&model->team, b->threads);
     *created = model;
     return PITH_OK;

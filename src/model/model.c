@@ -42,8 +42,10 @@ void pith_destroy(pith_model *model)
     if (!model)
         return;
     pith_team_stop(&model->team);
-    if (!model->borrows)
+    if (!model->borrows) {
+        pith_schema_destroy(model->weights->schema);
         pith_release_notes(model);
+    }
     pith_release_arena(model);
 }
 

@@ -16,8 +16,9 @@ typedef struct pith_weights {
     pith_scales scales;
     float *usual_cost; /* [features] */
     pith_calibration calibration;
-    pith_schema *schema;  /* on the heap; NULL until one is set */
-    struct json_t *notes; /* or NULL */
+    pith_schema bare_schema; /* of an array that fits the settings */
+    pith_schema *schema;     /* on the heap; NULL until one is set */
+    struct json_t *notes;    /* or NULL */
 } pith_weights;
 
 /* All that a run needs, besides its tensors, to go on with the same bits. */

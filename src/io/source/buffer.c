@@ -154,11 +154,3 @@ void pith_list_free(name_list *list)
     pith_buffer_free(&list->entries);
     *list = (name_list){0};
 }
-
-ptrdiff_t pith_names_find(pith_names names, const char *name)
-{
-    for (size_t i = 0; i < names.count; i++)
-        if (strcmp(names.text[i], name) == 0)
-            return (ptrdiff_t)i;
-    return -1;
-}

@@ -1,0 +1,170 @@
+/* Judges each column from its name and its first rows. A column of numbers is set aside only on
+ * good evidence, since a feature that is dropped goes unwatched. */
+#include "base/hash.h"
+#include "schema/owned.h"
+
+#include <math.h>
+#include <string.h>
+
+enum {
+    PROFILE_ROWS = 1000,
+    PROFILE_CELLS = 1 << 18,
+    FEWEST_PROFILED = 20,
+    FEWEST_ORDERED = 3,
+    FEWEST_COUNTED = 8,
+    MOST_FRACTIONAL_CLASSES = 16
+};
+
+size_t pith_profile_rows(size_t width)
+{
+    return max_size(min_size(PROFILE_ROWS, PROFILE_CELLS / max_size(width, 1)), FEWEST_PROFILED);
+}
+
+/* Seconds since 1970 in this century, perhaps in thousandths, millionths or billionths; or a date
+ * written 20240131, perhaps with its time. */
+static bool is_clock(double value)
+{
+    double seconds = value, date = value;
+    for (int i = 0; i < 4; i++) {
+        if ((seconds > 9.4e8 && seconds < 4.1e9) || (date > 1.97e7 && date < 2.1e7))
+            return true;
+        seconds /= 1000;
+        date /= 100;
+    }
+    return false;
+}
+
+void pith_profile_number(pith_profile *p, double value)
+{
+    float rounded = (float)value; /* so that readers that differ in the last digit agree */
+    p->seen |= (uint64_t)1 << (pith_hash(&rounded, sizeof rounded, 0) % 64);
+    p->fractions |= value != floor(value);
+    p->not_clock = p->not_clock || !is_clock(value);
+    if (p->numbers++) {
+        p->rises += value > p->last;
+        p->falls += value < p->last;
+        p->steps_of_one += value == p->last + 1;
+    }
+    p->last = value;
+}
+
+void pith_profile_word(pith_profile *p, const char *text, size_t size)
+{
+    (void)text;
+    (void)size;
+    p->words++;
+}
+
+bool pith_is_continuous(const pith_profile *p)
+{
+    size_t distinct = (size_t)__builtin_popcountll(p->seen); /* at least */
+    return p->fractions && p->numbers > p->words &&
+           (distinct > MOST_FRACTIONAL_CLASSES || 2 * distinct > p->numbers);
+}
+
+typedef struct word {
+    const char *text;
+    size_t size;
+} word;
+
+/* A name's words, which change at anything but a letter and at the hump of camelCase. */
+typedef struct name_words {
+    word first, last;
+    size_t count;
+    bool timely; /* one of them speaks of time */
+} name_words;
+
+static bool is_among(word w, const char *words) { return pith_is_among(w.text, w.size, words); }
+static bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
+static bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
+
+static name_words split_name(const char *next)
+{
+    name_words words = {.first = {"", 0}, .last = {"", 0}};
+    while (*next) {
+        const char *start = next;
+        while (is_lower(*next) || (is_upper(*next) && !(next > start && is_lower(next[-1]))))
+            next++;
+        if (next == start) {
+            next++;
+            continue;
+        }
+        words.last = (word){start, (size_t)(next - start)};
+        if (!words.count++)
+            words.first = words.last;
+        words.timely |= is_among(words.last, "time date datetime timestamp stamp ts t epoch unix "
+                                             "unixtime utc created updated at");
+    }
+    return words;
+}
+
+label_rank pith_rank_label(const char *name)
+{
+    char folded[32];
+    if (strlen(name) >= sizeof folded)
+        return NOT_A_LABEL;
+    pith_fold_name(name, folded);
+    word whole = {folded, strcspn(folded, "?")};
+    if (is_among(whole, "anomaly anomalies anomalous outlier outliers isanomaly isanomalous "
+                        "isoutlier is.anomaly is.outlier anomalylabel anomalyflag outlierlabel "
+                        "outlierflag"))
+        return LABEL_ANOMALY_MARK;
+    if (is_among(whole, "label labels"))
+        return LABEL_LABEL;
+    if (is_among(whole, "class classes classlabel"))
+        return LABEL_CLASS;
+    return is_among(whole, "target targets") ? LABEL_TARGET : NOT_A_LABEL;
+}
+
+static bool is_time(const pith_profile *p, name_words name, bool leading)
+{
+    bool ordered = p->numbers >= FEWEST_ORDERED && !p->rises != !p->falls;
+    if (is_among(name.first, "timestamp datetime") || is_among(name.last, "timestamp datetime") ||
+        (name.count == 1 && is_among(name.first, "date")))
+        return true;
+    if (!p->not_clock && (name.timely || (leading && !p->falls && p->last > 9e8)))
+        return true;
+    /* A capital T is a temperature. */
+    bool named = is_among(name.first, "time elapsed uptime millis seconds ts") ||
+                 (name.first.size == 1 && *name.first.text == 't' && leading);
+    return named && ordered && (!p->falls || name.count == 1);
+}
+
+static bool is_index(const pith_profile *p, const char *text, name_words name, bool leading,
+                     bool pixels)
+{
+    bool rising = p->numbers >= FEWEST_ORDERED && p->rises + 1 == p->numbers;
+    bool counting = p->numbers >= FEWEST_COUNTED && p->steps_of_one + 1 == p->numbers;
+    if (p->fractions)
+        return false;
+    if ((name.count == 1 && is_among(name.first, "index idx rowid rownames")) ||
+        strcmp(text, "#") == 0 || strcmp(text, "level_0") == 0)
+        return true;
+    if ((leading ? rising : counting) &&
+        is_among(name.last, "no nr num number row seq step frame sample serial key "
+                            "record index idx tick"))
+        return true;
+    bool first_of_series = strlen(text) == 2 && text[1] == '0'; /* x0, z0: as pith writes them */
+    return leading && counting && !first_of_series && !pixels;
+}
+
+pith_role pith_judge_column(const pith_source *source, size_t i)
+{
+    const pith_profile *p = &source->columns[i].profile;
+    const char *text = source->has_header && source->columns[i].name ? source->columns[i].name : "";
+    name_words name = split_name(text);
+    if (!(p->numbers + p->words))
+        return !*text && (source->has_header || !source->first_row_only) ? PITH_ROLE_PADDING
+                                                                         : PITH_ROLE_EMPTY;
+    if (source->has_header && ((!*text && i == 0) || strncmp(text, "Unnamed: 0", 10) == 0))
+        return PITH_ROLE_INDEX;
+    /* A motor's current Id is no identifier: it has fractions. */
+    if (!p->fractions && (is_among(name.last, "id uid uuid guid") || is_among(name.first, "id")))
+        return PITH_ROLE_ID;
+    if (p->words > p->numbers)
+        return name.timely ? PITH_ROLE_TIME : PITH_ROLE_TEXT;
+    if (is_time(p, name, i == 0 && source->width > 1))
+        return PITH_ROLE_TIME;
+    return source->width > 1 && is_index(p, text, name, i == 0, source->pixels) ? PITH_ROLE_INDEX
+                                                                                : PITH_ROLE_FEATURE;
+}
