@@ -28,6 +28,12 @@ pith_status pith_read_settings(json_t *metadata, pith_config *config, pith_error
 /* The state, the history and the notes. */
 pith_status pith_read_progress(json_t *metadata, pith_model *model, pith_error *error);
 
+/* After the notes, which held it in format 1. */
+pith_status pith_read_schema(json_t *metadata, pith_model *model, pith_error *error);
+
+/* The format's version; 0 if it states none. */
+long pith_format_of(const json_t *metadata);
+
 /* The settings that the shapes of a bare PyTorch state_dict imply. */
 pith_status pith_infer_settings(const pith_container *container, pith_config *config,
                                 pith_error *error);

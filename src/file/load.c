@@ -22,8 +22,7 @@ static bool is_pith_file(const pith_container *c)
 
 static pith_status verify(const pith_container *c, pith_error *error)
 {
-    const char *format = json_string_value(json_object_get(c->metadata, PITH_FORMAT_KEY));
-    long version = format ? strtol(format, NULL, 10) : 0;
+    const long version = pith_format_of(c->metadata);
     if (version > PITH_FORMAT_VERSION)
         return PITH_FAIL(error, PITH_BAD_FILE,
                          "its format is version %ld; this pith reads up to %d, so upgrade it",
@@ -79,6 +78,7 @@ static pith_status fill_from_state_dict(const pith_container *c, pith_model *mod
 static pith_status fill(const pith_container *c, pith_model *model, pith_error *error)
 {
     PITH_TRY(pith_read_progress(c->metadata, model, error));
+    PITH_TRY(pith_read_schema(c->metadata, model, error));
     pith_stored stored;
     bool with_optimiser = !model->options.inference_only;
     if (with_optimiser &&

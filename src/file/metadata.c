@@ -1,7 +1,9 @@
-/* The settings, state, history and notes as a file's metadata. Each is JSON within a string, since
- * safetensors allows nothing but strings there. */
+/* The settings, schema, state, history and notes as a file's metadata. Each is JSON within a
+ * string, since safetensors allows nothing but strings there. */
 #include "base/error.h"
 #include "file/contents.h"
+#include "file/json_values.h"
+#include "file/schema_json.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -102,15 +104,6 @@ static bool read_member(const member *m, const json_t *json, void *value)
     return json_is_number(json) || json_is_null(json);
 }
 
-/* Takes `value`. If that fails, the object is given up, and NULL is returned from then on. */
-static json_t *with(json_t *object, const char *key, json_t *value)
-{
-    if (json_object_set_new(object, key, value) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
 static json_t *with_record(json_t *object, const member *members, const void *record)
 {
     for (const member *m = members; m->key; m++)
@@ -143,13 +136,9 @@ static json_t *write_settings(const pith_config *config)
 static json_t *write_history(const pith_model *model)
 {
     json_t *array = json_array();
-    for (size_t i = 0; i < model->trainer->history_count; i++) {
-        if (json_array_append_new(array, with_record(json_object(), epoch_members,
-                                                     &model->trainer->history[i])) != 0) {
-            json_decref(array);
-            return NULL;
-        }
-    }
+    for (size_t i = 0; i < model->trainer->history_count; i++)
+        array =
+            appended(array, with_record(json_object(), epoch_members, &model->trainer->history[i]));
     return array;
 }
 
@@ -163,11 +152,6 @@ static json_t *as_string(json_t *json, size_t flags)
     return string;
 }
 
-static json_t *parse_item(const json_t *metadata, const char *key)
-{
-    return json_loads(json_string_value(json_object_get(metadata, key)), 0, NULL);
-}
-
 json_t *pith_write_metadata(const pith_model *model)
 {
     json_t *notes = model->weights->notes ? json_copy(model->weights->notes) : json_object();
@@ -176,6 +160,8 @@ json_t *pith_write_metadata(const pith_model *model)
     json_t *state = with_record(json_object(), state_members, &model->trainer->state);
     m = with(m, "pith.state", as_string(with_record(state, weights_members, model->weights), 0));
     m = with(m, "pith.history", as_string(write_history(model), JSON_REAL_PRECISION(9)));
+    if (model->weights->schema)
+        m = with(m, "pith.schema", as_string(pith_schema_to_json(model->weights->schema), 0));
     return with(m, "pith.notes", as_string(notes, JSON_SORT_KEYS));
 }
 
@@ -233,4 +219,22 @@ pith_status pith_read_progress(json_t *metadata, pith_model *model, pith_error *
     json_decref(state);
     json_decref(history);
     return sound ? PITH_OK : PITH_FAIL(error, PITH_BAD_FILE, "its training state is malformed");
+}
+
+long pith_format_of(const json_t *metadata)
+{
+    const char *format = json_string_value(json_object_get(metadata, PITH_FORMAT_KEY));
+    return format ? strtol(format, NULL, 10) : 0;
+}
+
+pith_status pith_read_schema(json_t *metadata, pith_model *model, pith_error *error)
+{
+    if (pith_format_of(metadata) == 1)
+        return pith_migrate_notes(model, error);
+    if (!json_object_get(metadata, "pith.schema"))
+        return PITH_OK;
+    json_t *schema = parse_item(metadata, "pith.schema");
+    pith_status status = pith_schema_from_json(schema, model, error);
+    json_decref(schema);
+    return status;
 }
