@@ -237,6 +237,12 @@ PITH_API pith_status pith_fit(pith_model *model, const pith_data *train, const p
 /* Changes the total that pith_fit trains to. */
 PITH_API pith_status pith_set_epochs(pith_model *model, uint32_t epochs, pith_error *error);
 
+/* Change config.lr and config.beta from the next step on. Call them between training calls, or from
+ * the progress callback. Schedules and warm-ups scale the new value as they did the old, and a
+ * saved model keeps it. A value that pith_config_check refuses changes nothing. */
+PITH_API pith_status pith_set_lr(pith_model *model, double lr, pith_error *error);
+PITH_API pith_status pith_set_beta(pith_model *model, double beta, pith_error *error);
+
 /* How many of `rows` training rows pith_fit holds out, and, if `indices` is not NULL, which: a
  * seeded choice, or the tail of a time series. Data with copies of rows, or with rows labelled as
  * anomalies, is split otherwise. */

@@ -17,12 +17,37 @@ typedef struct fitting {
     bool diverged;
 } fitting;
 
+/* Only for settings that neither the graph nor the arena depends on. */
+static pith_status change_config(pith_model *model, const pith_config *changed, pith_error *error)
+{
+    PITH_TRY(pith_config_check(changed, error));
+    model->weights->config = *changed;
+    return PITH_OK;
+}
+
 pith_status pith_set_epochs(pith_model *model, uint32_t epochs, pith_error *error)
 {
     pith_config changed = model->weights->config;
     changed.epochs = epochs;
-    PITH_TRY(pith_config_check(&changed, error));
-    model->weights->config.epochs = epochs;
+    return change_config(model, &changed, error);
+}
+
+pith_status pith_set_lr(pith_model *model, double lr, pith_error *error)
+{
+    pith_config changed = model->weights->config;
+    changed.lr = lr;
+    return change_config(model, &changed, error);
+}
+
+pith_status pith_set_beta(pith_model *model, double beta, pith_error *error)
+{
+    pith_config changed = model->weights->config;
+    const bool raised = beta > changed.beta;
+    changed.beta = beta;
+    PITH_TRY(change_config(model, &changed, error));
+    /* A larger beta raises the objective, which must not be taken for divergence. */
+    if (raised)
+        model->trainer->state.first_objective = NAN;
     return PITH_OK;
 }
 

@@ -302,3 +302,51 @@ Test(fit, a_high_beta_collapses_the_posterior_and_free_bits_cure_it)
         pith_destroy(model);
     }
 }
+
+Test(fit, a_new_rate_and_beta_apply_from_the_next_step_and_are_saved)
+{
+    pith_data data = pattern_rows(ROWS, FEATURES);
+    pith_model *changed = model_of(FEATURES, "hidden=8 lr=0.01"),
+               *old = model_of(FEATURES, "hidden=8 lr=0.01");
+    pith_model *made = model_of(FEATURES, "hidden=8 lr=0.002 beta=3");
+    OK(pith_set_lr(changed, 0.002, &last_error));
+    OK(pith_set_beta(changed, 3, &last_error));
+    REFUSED(PITH_INVALID, "lr", pith_set_lr(changed, -1, &last_error));
+    REFUSED(PITH_INVALID, "beta", pith_set_beta(changed, NAN, &last_error));
+    OK(pith_train_step(changed, &data, NULL, &last_error));
+    OK(pith_train_step(made, &data, NULL, &last_error));
+    OK(pith_train_step(old, &data, NULL, &last_error));
+    cr_assert(same_files(changed, made));
+    cr_assert_not(same_weights(changed, old));
+    pith_destroy(changed);
+    pith_destroy(made);
+    pith_destroy(old);
+}
+
+static bool change_after_two_epochs(const pith_progress *progress, void *model)
+{
+    if (progress->event == PITH_EVENT_EPOCH && progress->epoch.epoch == 2) {
+        OK(pith_set_lr(model, 1e-7, &last_error));
+        OK(pith_set_beta(model, 1e6, &last_error));
+    }
+    return true;
+}
+
+Test(fit, the_callback_may_change_the_rate_and_beta)
+{
+    const char *job = "hidden=8 batch-size=20 lr=0.01 epochs=2";
+    pith_data data = pattern_rows(ROWS, FEATURES);
+    pith_model *paused = fit(job, &data, NULL).model, *model = model_of(FEATURES, job);
+    OK(pith_set_epochs(model, 3, &last_error));
+    OK(pith_fit(model, &data, NULL, change_after_two_epochs, model, &last_error));
+    double moved = relative_error(weights_of(model), weights_of(paused), info_of(model).parameters);
+    cr_assert(moved > 0 && moved < 1e-4, "%g", moved);
+
+    OK(pith_set_epochs(paused, 3, &last_error));
+    OK(pith_set_lr(paused, 1e-7, &last_error));
+    OK(pith_set_beta(paused, 1e6, &last_error));
+    OK(pith_fit(paused, &data, NULL, NULL, NULL, &last_error));
+    cr_assert(same_files(paused, model));
+    pith_destroy(paused);
+    pith_destroy(model);
+}
