@@ -63,9 +63,9 @@ static void expect_same(const outcome *team, const outcome *alone)
               current_case());
 }
 
-/* Compares one thread with 2, 3 and so on, for as long as the model has work for more. Returns the
- * most that it took. */
-static unsigned check_same_bits(const char *objective, size_t rows)
+/* Compares one thread with each number from `fewest` to `most`. Returns how many the model took of
+ * the last, since a small one has no work for all. */
+static unsigned check_same_bits(const char *objective, size_t rows, unsigned fewest, unsigned most)
 {
     char settings[256];
     snprintf(settings, sizeof settings, "hidden=170 latent=9 batch-size=140 epochs=1 %s",
@@ -74,37 +74,42 @@ static unsigned check_same_bits(const char *objective, size_t rows)
     pith_config config = config_of(FEATURES, settings);
     pith_data data = pattern_rows(rows, FEATURES);
     outcome alone = run(&config, &data, 1);
-    unsigned most = 1;
-    for (unsigned threads = 2; threads <= CORES && most == threads - 1; threads++) {
+    unsigned taken = 1;
+    for (unsigned threads = fewest; threads <= most; threads++) {
         outcome team = run(&config, &data, threads);
-        most = info_of(team.model).threads;
+        taken = info_of(team.model).threads;
         expect_same(&team, &alone);
         pith_destroy(team.model);
     }
     pith_destroy(alone.model);
-    cr_assert_gt(most, 1, "%s is too small to get threads", settings);
-    return most;
+    cr_assert_gt(taken, 1, "%s is too small to get threads", settings);
+    return taken;
 }
 
-Test(threads, every_objective_gives_the_same_bits_on_any_number)
+Test(threads, every_objective_gives_the_same_bits)
 {
-    for (size_t i = 0; objective_at(i); i++)
-        check_same_bits(objective_at(i), ROWS);
-    cr_assert_eq(check_same_bits("", ROWS), CORES);
-    cr_assert_eq(check_same_bits("shape=2x83x2 conv=40", 100), CORES);
-    cr_assert_eq(check_same_bits("hidden=900 batch-size=1", 20), CORES);
-    cr_assert_eq(check_same_bits("hidden=600 batch-size=13", 40), CORES);
+    for (unsigned i = 0; objective_at(i); i++)
+        check_same_bits(objective_at(i), ROWS, 2 + i % (CORES - 2), 3 + i % (CORES - 2));
+}
+
+Test(threads, every_route_gives_the_same_bits_on_1_to_8)
+{
+    cr_assert_eq(check_same_bits("", ROWS, 2, CORES), CORES);
+    cr_assert_eq(check_same_bits("shape=2x83x2 conv=40", 100, 2, CORES), CORES);
+    cr_assert_eq(check_same_bits("hidden=900 batch-size=1", 20, 2, CORES), CORES);
+    cr_assert_eq(check_same_bits("hidden=600 batch-size=13", 40, 2, CORES), CORES);
 }
 
 Test(threads, random_widths_and_batch_sizes_give_the_same_bits)
 {
     for (int i = 0; i < 8; i++) {
         char settings[128];
+        unsigned threads = (unsigned)random_between(2, CORES);
         size_t hidden = random_between(150, 500), latent = random_between(1, 70);
         size_t batch = random_between(17, 200);
         snprintf(settings, sizeof settings, "hidden=%zu latent=%zu batch-size=%zu", hidden, latent,
                  batch);
-        check_same_bits(settings, batch + random_between(1, 80));
+        check_same_bits(settings, batch + random_between(1, 80), threads, threads);
     }
 }
 

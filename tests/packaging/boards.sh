@@ -14,6 +14,7 @@ done
 a53() { qemu-aarch64 -cpu cortex-a53 -L pi64/deb-system pi64/deb/usr/bin/pith "$@"; }
 a72() { qemu-aarch64 -cpu cortex-a72 -L pi64/deb-system pi64/deb/usr/bin/pith "$@"; }
 a76() { qemu-aarch64 -cpu cortex-a76 -L pi64/tar-system pi64/tar/bin/pith "$@"; }
+armv6() { qemu-arm -cpu cortex-a7 -L pi32/deb-system armv6/pith "$@"; }
 armv7() { qemu-arm -cpu cortex-a7 -L pi32/deb-system pi32/deb/usr/bin/pith "$@"; }
 armv7_without_neon() { qemu-arm -cpu cortex-a7,neon=off -L pi32/tar-system pi32/tar/bin/pith "$@"; }
 
@@ -62,7 +63,6 @@ it_links_for_armv6() {
     cmake -S "$root" -B armv6 -G Ninja --toolchain "$work/armv6.cmake" -DPITH_BUILD_TESTS=OFF
     cmake --build armv6
     arm-linux-gnueabihf-readelf -A "$(find armv6 -name team.c.o)" | grep 'Tag_CPU_arch: v6$'
-    armv6() { qemu-arm -cpu cortex-a7 -L pi32/deb-system armv6/pith "$@"; }
     agree "$(train_briefly armv6 armv6.safetensors)" \
         "$(train_briefly "$host" plain.safetensors)"
 }
