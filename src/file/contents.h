@@ -7,6 +7,9 @@
 
 #define PITH_FORMAT_KEY "pith.format"
 
+/* The end of a message about what a later pith wrote. */
+#define PITH_LACKED ", which this pith lacks, so upgrade it"
+
 typedef struct pith_stored {
     char name[80];
     pith_tensor layout;
@@ -23,6 +26,9 @@ bool pith_stored_at(const pith_model *model, bool with_optimiser, size_t index,
 /* All but the checksum; NULL if memory runs out. */
 json_t *pith_write_metadata(const pith_model *model);
 
+json_t *pith_settings_to_json(const pith_config *config);
+
+/* Refuses a setting, a value or a required feature that this build lacks, by its name. */
 pith_status pith_read_settings(json_t *metadata, pith_config *config, pith_error *error);
 
 /* The state, the history and the notes. */

@@ -57,6 +57,7 @@ static pith_status read_tensor(const pith_container *c, const pith_stored *store
     size_t floats = pith_matrix_floats(&stored->matrix);
     if (stored->finite && pith_first_not_finite(stored->array, floats) < floats)
         return PITH_FAIL(error, PITH_BAD_FILE, "%s holds NaN or infinity", stored->name);
+    json_object_del(c->tensors, stored->name); /* so that those left over can be named */
     return PITH_OK;
 }
 
@@ -65,13 +66,30 @@ static pith_status fill_from_state_dict(const pith_container *c, pith_model *mod
 {
     const size_t count = model->weights->graph.tensor_count;
     pith_stored stored;
-    for (size_t i = 0; i < count && pith_stored_at(model, false, i, &stored); i++) {
+    for (size_t i = 0; i < count && pith_stored_at(model, false, i, &stored); i++)
         PITH_TRY(read_tensor(c, &stored, error));
-        json_object_del(c->tensors, stored.name);
-    }
     if (json_object_size(c->tensors))
         return PITH_FAIL(error, PITH_BAD_FILE, "tensor %.80s belongs to no layer that pith knows",
                          json_object_iter_key(json_object_iter(c->tensors)));
+    return PITH_OK;
+}
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+/* A tensor that was not read could change the results, unless its name says that it does not. */
+static pith_status check_unread(const pith_container *c, bool with_optimiser, pith_error *error)
+{
+    const char *name;
+    json_t *entry;
+    json_object_foreach (c->tensors, name, entry) {
+        bool for_training = starts_with(name, "pith.adam.") || starts_with(name, "pith.last.");
+        if (!starts_with(name, "pith.optional.") && (with_optimiser || !for_training))
+            return PITH_FAIL(error, PITH_UNSUPPORTED, "it uses the tensor '%.80s'" PITH_LACKED,
+                             name);
+    }
     return PITH_OK;
 }
 
@@ -92,7 +110,7 @@ static pith_status fill(const pith_container *c, pith_model *model, pith_error *
     }
     for (size_t i = 0; pith_stored_at(model, with_optimiser, i, &stored); i++)
         PITH_TRY(read_tensor(c, &stored, error));
-    return PITH_OK;
+    return check_unread(c, with_optimiser, error);
 }
 
 static pith_status read_container(const pith_container *c, const request *r, pith_error *error)

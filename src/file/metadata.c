@@ -121,18 +121,6 @@ static bool read_record(const member *members, const json_t *object, void *recor
     return json_is_object(object);
 }
 
-static json_t *write_settings(const pith_config *config)
-{
-    json_t *object = json_object();
-    const pith_setting *setting;
-    for (size_t i = 0; (setting = pith_setting_at(i)); i++) {
-        pith_setting_text value;
-        bool known = pith_config_get(config, setting->name, &value, NULL) == PITH_OK;
-        object = with(object, setting->name, known ? json_string(value.text) : NULL);
-    }
-    return object;
-}
-
 static json_t *write_history(const pith_model *model)
 {
     json_t *array = json_array();
@@ -156,33 +144,13 @@ json_t *pith_write_metadata(const pith_model *model)
 {
     json_t *notes = model->weights->notes ? json_copy(model->weights->notes) : json_object();
     json_t *m = with(json_object(), PITH_FORMAT_KEY, json_sprintf("%d", PITH_FORMAT_VERSION));
-    m = with(m, "pith.config", as_string(write_settings(&model->weights->config), 0));
+    m = with(m, "pith.config", as_string(pith_settings_to_json(&model->weights->config), 0));
     json_t *state = with_record(json_object(), state_members, &model->trainer->state);
     m = with(m, "pith.state", as_string(with_record(state, weights_members, model->weights), 0));
     m = with(m, "pith.history", as_string(write_history(model), JSON_REAL_PRECISION(9)));
     if (model->weights->schema)
         m = with(m, "pith.schema", as_string(pith_schema_to_json(model->weights->schema), 0));
     return with(m, "pith.notes", as_string(notes, JSON_SORT_KEYS));
-}
-
-static pith_status apply_settings(json_t *settings, pith_config *config, pith_error *error)
-{
-    const char *name;
-    json_t *value;
-    pith_config_init(config, 0);
-    json_object_foreach (settings, name, value) {
-        const char *text = json_string_value(value);
-        PITH_TRY(pith_config_set(config, name, text ? text : "", error));
-    }
-    return pith_config_check(config, error);
-}
-
-pith_status pith_read_settings(json_t *metadata, pith_config *config, pith_error *error)
-{
-    json_t *settings = parse_item(metadata, "pith.config");
-    pith_status status = apply_settings(settings, config, error);
-    json_decref(settings);
-    return status == PITH_OK ? PITH_OK : PITH_BAD_FILE;
 }
 
 static bool read_history(const json_t *array, pith_model *model)

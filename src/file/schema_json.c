@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/sizes.h"
+#include "file/contents.h"
 #include "file/json_values.h"
 
 #include <stdlib.h>
@@ -132,9 +133,8 @@ static pith_status find_word(pith_names words, const char *word, const char *wha
     ptrdiff_t found = pith_names_find(words, word);
     *place = (size_t)found;
     if (found < 0)
-        return PITH_FAIL(error, PITH_UNSUPPORTED,
-                         "it uses the column %s '%.80s', which this pith lacks, so upgrade it",
-                         what, word);
+        return PITH_FAIL(error, PITH_UNSUPPORTED, "it uses the column %s '%.80s'" PITH_LACKED, what,
+                         word);
     return PITH_OK;
 }
 
