@@ -1,5 +1,6 @@
 /* Expectation-maximisation, in double precision. */
 #include "analysis/mixture.h"
+#include "base/reserved.h"
 
 #include <math.h>
 #include <string.h>
@@ -242,6 +243,7 @@ pith_status pith_mixture_fit(const float *points, size_t rows, size_t dimensions
                              const pith_analysis_options *options, pith_mixture *mixture,
                              pith_error *error)
 {
+    PITH_TRY(PITH_CHECK_RESERVED(pith_mixture_settings, settings, error));
     fit f = {.points = {points, rows, dimensions}};
     if (settings)
         f.settings = *settings;

@@ -1,4 +1,5 @@
 #include "analysis/workspace.h"
+#include "base/reserved.h"
 
 enum { ROWS_PER_THREAD = 256 }; /* with fewer, another thread costs more than it saves */
 
@@ -18,6 +19,7 @@ static void run_call(void *context)
 pith_status pith_workspace_run(const pith_analysis_options *options, size_t rows, analysis_job job,
                                void *context, pith_error *error)
 {
+    PITH_TRY(PITH_CHECK_RESERVED(pith_analysis_options, options, error));
     workspace_call call = {.workspace.error = error, .job = job, .context = context};
     analysis_workspace *workspace = &call.workspace;
     if (options)

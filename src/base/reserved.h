@@ -4,11 +4,11 @@
 
 #include "base/error.h"
 
-static inline pith_status pith_check_zeros(const void *bytes, size_t size, const char *type,
-                                           pith_error *error)
+static inline pith_status pith_check_reserved(const void *record, size_t offset, size_t size,
+                                              const char *type, pith_error *error)
 {
-    for (size_t i = 0; i < size; i++)
-        if (((const unsigned char *)bytes)[i])
+    for (size_t i = 0; record && i < size; i++)
+        if (((const unsigned char *)record)[offset + i])
             return PITH_FAIL(error, PITH_INVALID,
                              "%s.reserved is not zero: the struct was not cleared first, or it "
                              "uses a field of a later pith",
@@ -18,7 +18,7 @@ static inline pith_status pith_check_zeros(const void *bytes, size_t size, const
 
 /* `record` points to a `type`, or is NULL. */
 #define PITH_CHECK_RESERVED(type, record, error)                                                   \
-    pith_check_zeros((record) ? (record)->reserved : NULL,                                         \
-                     (record) ? sizeof((type *)NULL)->reserved : 0, #type, (error))
+    pith_check_reserved((const type *){record}, offsetof(type, reserved),                          \
+                        sizeof(((type *)NULL)->reserved), #type, (error))
 
 #endif

@@ -1,6 +1,7 @@
 /* Chooses a writer by the ending of a file's name; writes NumPy arrays. */
 #include "io/write.h"
 
+#include "base/reserved.h"
 #include "io/image/picture.h"
 #include "os/files.h"
 
@@ -68,6 +69,7 @@ pith_status pith_write_check(const char *path, pith_shape shape, pith_error *err
 static pith_status check_output(const job *j, pith_error *error)
 {
     const pith_output *output = j->output;
+    PITH_TRY(PITH_CHECK_RESERVED(pith_output, output, error));
     if (!output->features || (output->rows && !output->values))
         return PITH_FAIL(error, PITH_INVALID, "the output has no values");
     if (output->shape.width && shape_values(output->shape) != output->features)

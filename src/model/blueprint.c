@@ -1,6 +1,7 @@
 #include "model/blueprint.h"
 
 #include "base/error.h"
+#include "base/reserved.h"
 #include "base/sanitizer.h"
 #include "model/assemble.h"
 #include "os/memory.h"
@@ -205,6 +206,7 @@ static pith_status plan(pith_blueprint *print, pith_error *error)
 
 pith_status pith_new_blueprint(pith_recipe recipe, pith_blueprint **print, pith_error *error)
 {
+    PITH_TRY(PITH_CHECK_RESERVED(pith_options, recipe.options, error));
     /* Not cleared: most models touch only the start of each array. */
     pith_blueprint *p = malloc(sizeof *p);
     if (!p)

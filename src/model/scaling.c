@@ -1,5 +1,6 @@
 /* Checks data against a model, and prepares to read it on the model's scales. */
 #include "base/error.h"
+#include "base/reserved.h"
 #include "likelihoods/likelihood.h"
 #include "model/model.h"
 
@@ -38,6 +39,7 @@ pith_status pith_check_labels(const pith_model *model, const int32_t *labels, co
 
 static pith_status check_form(const pith_model *model, const pith_data *data, pith_error *error)
 {
+    PITH_TRY(PITH_CHECK_RESERVED(pith_data, data, error));
     if (data->features != model->weights->config.features)
         return PITH_FAIL(error, PITH_BAD_DATA,
                          "the data has %zu features in a row; the model takes %" PRIu32,

@@ -1,4 +1,5 @@
 /* The page from top to bottom. It has no scripts, and its policy forbids fetching anything. */
+#include "base/reserved.h"
 #include "os/files.h"
 #include "os/locale.h"
 #include "report/html.h"
@@ -56,6 +57,7 @@ pith_status pith_report_memory(pith_model *model, const pith_data *data,
                                char **html, size_t *size, pith_diagnosis *diagnosis,
                                pith_error *error)
 {
+    PITH_TRY(PITH_CHECK_RESERVED(pith_report_input, input, error));
     report_page page = start_page(model, input, options, error);
     if (page.config->latent > PITH_MAX_DIMENSIONS)
         return PITH_FAIL(error, PITH_UNSUPPORTED, "latent is %u; a report takes up to %d",

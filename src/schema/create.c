@@ -1,4 +1,5 @@
 /* Makes a schema from what a reader found, and checks that it fits the model's. */
+#include "base/reserved.h"
 #include "schema/owned.h"
 
 #include <stdlib.h>
@@ -213,6 +214,9 @@ static pith_status list_missing_values(owned_schema *s, const pith_source *sourc
 static pith_status fill(owned_schema *s, const pith_source *source, pith_error *error)
 {
     const pith_schema *known = source->known;
+    PITH_TRY(PITH_CHECK_RESERVED(pith_source, source, error));
+    for (size_t i = 0; source->columns && i < source->width; i++)
+        PITH_TRY(PITH_CHECK_RESERVED(pith_profile, &source->columns[i].profile, error));
     if (!source->width)
         return PITH_FAIL(error, PITH_BAD_DATA, "a row has no values");
     s->view.has_header = source->columns && source->has_header;

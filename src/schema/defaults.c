@@ -2,6 +2,7 @@
 #include "schema/defaults.h"
 
 #include "base/error.h"
+#include "base/reserved.h"
 #include "base/sizes.h"
 #include "config/settings.h"
 #include "schema/split.h"
@@ -78,6 +79,8 @@ pith_status pith_config_for_data(pith_config *config, const pith_data *train, co
                                  bool conditional, const char *const *names,
                                  const char *const *texts, size_t count, pith_error *error)
 {
+    PITH_TRY(PITH_CHECK_RESERVED(pith_data, train, error));
+    PITH_TRY(PITH_CHECK_RESERVED(pith_data, test, error));
     const pith_schema *schema = train->schema;
     if (!train->rows || !train->features || !train->values)
         return PITH_FAIL(error, PITH_BAD_DATA, "there are no rows to train on");
