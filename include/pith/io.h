@@ -23,6 +23,8 @@ extern "C" {
 
 typedef enum pith_split { PITH_SPLIT_TRAIN = 0, PITH_SPLIT_TEST } pith_split;
 
+#define PITH_NO_HEADER UINT32_MAX
+
 /* All zeros, or a NULL pointer, is the default. */
 typedef struct pith_read_options {
     pith_split split;   /* of a folder or NumPy archive with splits; it falls back on the other */
@@ -33,23 +35,35 @@ typedef struct pith_read_options {
     uint32_t window;    /* above 1: each run of this many rows is one sample */
 
     /* Tables. Without a header, columns are named 1, 2, 3 and so on. */
-    const char *label_column; /* NULL: a column named "label", if there is one */
+    const char *label_column; /* NULL: a column with a label's name, if there is one */
     const char *columns;      /* "A,B": the features, whatever they look like. NULL: judge each */
     const char *ignore;       /* "A,B": columns to set aside */
     char decimal;             /* '.' or ','; 0 judges from the numbers */
 
     /* Read the data as this model's training data was read: columns matched by name in any order,
-     * and its classes, label column, image shape, resizing and window. Data that does not fit the
-     * model is refused with the reason. A stream needs the model until it is closed. */
+     * and its classes, label column, units, decimal mark, missing values, image shape, resizing and
+     * window. Data that does not fit the model is refused with the reason. A stream needs the model
+     * until it is closed. */
     const pith_model *model;
     bool codes; /* the rows are latent codes for `model`: always PITH_F32, one after another */
 
-    uint64_t reserved[8];
+    /* Where a table starts, if that is in doubt. Both count the file's lines, from 1. */
+    uint32_t skip_lines;  /* no row is among this many first lines */
+    uint32_t header_line; /* the line with the names, or PITH_NO_HEADER; 0 finds it */
+    /* "-9999,ERR": codes for a missing cell, beside the model's. A word is read as NaN; a number
+     * stays in the data, and a model with the dataset's schema takes it as missing. */
+    const char *missing_values;
+    /* Without `model`: match the data to this schema, as to a model's. A stream cannot use it. */
+    const pith_schema *schema;
+
+    uint64_t reserved[5];
 } pith_read_options;
 
 /* The library makes and owns it, and all that it points to. */
 typedef struct pith_dataset {
-    /* A missing cell is NaN. Windows overlap in memory, and each has its last row's label. */
+    /* A table's values have the narrowest type that holds them all exactly; pith_data_row reads
+     * any. A missing cell is NaN. `schema` is always set. Windows overlap in memory, and each has
+     * its last row's label. */
     pith_data data;
     pith_shape shape; /* all 0: a table, not images */
     uint32_t window;  /* 1 for none */
@@ -88,7 +102,8 @@ PITH_API const char *pith_dataset_text(const pith_dataset *dataset, size_t row, 
  * has its last row's. */
 PITH_API uint64_t pith_dataset_line(const pith_dataset *dataset, size_t row);
 
-/* Stores in the model's notes what pith_read_options.model needs. Call it before saving. */
+/* Gives the model the dataset's schema, which pith_read_options.model needs. Call it before saving.
+ */
 PITH_API pith_status pith_dataset_annotate(const pith_dataset *dataset, pith_model *model,
                                            pith_error *error);
 

@@ -58,8 +58,13 @@ pith_read_options job_read_options(const cli_job *job, pith_split split)
         .label_column = flags[FLAG_LABEL_COLUMN].text,
         .columns = flags[FLAG_COLUMNS].text,
         .ignore = flags[FLAG_IGNORE].text,
+        .missing_values = flags[FLAG_MISSING_VALUES].text,
+        .skip_lines = (uint32_t)flags[FLAG_SKIP_LINES].whole,
+        .header_line = (uint32_t)flags[FLAG_HEADER_LINE].whole,
         .model = job->model,
     };
+    if (flags[FLAG_HEADER_LINE].given && !options.header_line)
+        options.header_line = PITH_NO_HEADER;
     if (flags[FLAG_DECIMAL].given)
         options.decimal = flags[FLAG_DECIMAL].text[0];
     return options;

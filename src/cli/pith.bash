@@ -25,6 +25,9 @@ _pith() {
     *:--columns) words='' ;;
     *:--ignore) words='' ;;
     *:--decimal) words='. ,' ;;
+    *:--missing-values) words='' ;;
+    *:--skip-lines) words='' ;;
+    *:--header-line) words='' ;;
     *:--size) words='' ;;
     *:--limit) words='' ;;
     *:--threads) words='' ;;
@@ -66,81 +69,89 @@ _pith() {
             --output --resume --force --save-every
             --test --false-alarms --conditional --labels
             --label-column --columns --ignore --decimal
-            --size --limit --threads --isa
-            --json --quiet --help --shape
-            --window --scaling --invert --no-invert --normalize --no-normalize
-            --missing --no-missing --model --conv --hidden
-            --latent --activation --likelihood --fixed-scale
-            --variance-floor --mean-bias --no-mean-bias --beta --kl-warmup
-            --free-bits --samples --iwae --no-iwae --contractive
-            --sparsity --denoise --denoise-kind --epochs
-            --batch-size --lr --lr-schedule --lr-warmup
-            --weight-decay --validation --patience --binarize --no-binarize
-            --seed' ;;
+            --missing-values --skip-lines --header-line --size
+            --limit --threads --isa --json
+            --quiet --help --shape --window
+            --scaling --invert --no-invert --normalize --no-normalize --missing --no-missing
+            --model --conv --hidden --latent
+            --activation --likelihood --fixed-scale --variance-floor
+            --mean-bias --no-mean-bias --beta --kl-warmup --free-bits
+            --samples --iwae --no-iwae --contractive --sparsity
+            --denoise --denoise-kind --epochs --batch-size
+            --lr --lr-schedule --lr-warmup --weight-decay
+            --validation --patience --binarize --no-binarize --seed' ;;
         eval) words='
             --samples --labels --label-column --columns
-            --ignore --decimal --size --limit
-            --threads --isa --json --quiet
-            --help --shape --seed' ;;
+            --ignore --decimal --missing-values --skip-lines
+            --header-line --size --limit --threads
+            --isa --json --quiet --help
+            --shape --seed' ;;
         report) words='
             --output --labels --label-column --columns
-            --ignore --decimal --size --limit
-            --threads --isa --json --quiet
-            --help --shape --seed' ;;
+            --ignore --decimal --missing-values --skip-lines
+            --header-line --size --limit --threads
+            --isa --json --quiet --help
+            --shape --seed' ;;
         score) words='
             --calibrate --false-alarms --top --normal
             --labels --label-column --columns --ignore
-            --decimal --size --limit --threads
-            --isa --json --quiet --help
-            --shape --seed' ;;
-        sample) words='
-            --output --number --class --mixture
-            --components --labels --label-column --columns
-            --ignore --decimal --size --limit
-            --threads --isa --json --quiet
-            --help --shape --seed' ;;
-        encode) words='
-            --output --labels --label-column --columns
-            --ignore --decimal --size --limit
-            --threads --isa --json --quiet
-            --help --shape --seed' ;;
-        decode) words='
-            --output --class --labels --label-column
-            --columns --ignore --decimal --size
-            --limit --threads --isa --json
-            --quiet --help --shape --seed' ;;
-        reconstruct) words='
-            --output --labels --label-column --columns
-            --ignore --decimal --size --limit
-            --threads --isa --json --quiet
-            --help --shape --seed' ;;
-        interpolate) words='
-            --output --from --to --steps
-            --method --labels --label-column --columns
-            --ignore --decimal --size --limit
-            --threads --isa --json --quiet
-            --help --shape --seed' ;;
-        project) words='
-            --output --method --perplexity --labels
-            --label-column --columns --ignore --decimal
+            --decimal --missing-values --skip-lines --header-line
             --size --limit --threads --isa
             --json --quiet --help --shape
             --seed' ;;
+        sample) words='
+            --output --number --class --mixture
+            --components --labels --label-column --columns
+            --ignore --decimal --missing-values --skip-lines
+            --header-line --size --limit --threads
+            --isa --json --quiet --help
+            --shape --seed' ;;
+        encode) words='
+            --output --labels --label-column --columns
+            --ignore --decimal --missing-values --skip-lines
+            --header-line --size --limit --threads
+            --isa --json --quiet --help
+            --shape --seed' ;;
+        decode) words='
+            --output --class --labels --label-column
+            --columns --ignore --decimal --missing-values
+            --skip-lines --header-line --size --limit
+            --threads --isa --json --quiet
+            --help --shape --seed' ;;
+        reconstruct) words='
+            --output --labels --label-column --columns
+            --ignore --decimal --missing-values --skip-lines
+            --header-line --size --limit --threads
+            --isa --json --quiet --help
+            --shape --seed' ;;
+        interpolate) words='
+            --output --from --to --steps
+            --method --labels --label-column --columns
+            --ignore --decimal --missing-values --skip-lines
+            --header-line --size --limit --threads
+            --isa --json --quiet --help
+            --shape --seed' ;;
+        project) words='
+            --output --method --perplexity --labels
+            --label-column --columns --ignore --decimal
+            --missing-values --skip-lines --header-line --size
+            --limit --threads --isa --json
+            --quiet --help --shape --seed' ;;
         plan) words='
             --output --resume --force --save-every
             --test --false-alarms --conditional --labels
             --label-column --columns --ignore --decimal
-            --size --limit --threads --isa
-            --json --quiet --help --shape
-            --window --scaling --invert --no-invert --normalize --no-normalize
-            --missing --no-missing --model --conv --hidden
-            --latent --activation --likelihood --fixed-scale
-            --variance-floor --mean-bias --no-mean-bias --beta --kl-warmup
-            --free-bits --samples --iwae --no-iwae --contractive
-            --sparsity --denoise --denoise-kind --epochs
-            --batch-size --lr --lr-schedule --lr-warmup
-            --weight-decay --validation --patience --binarize --no-binarize
-            --seed' ;;
+            --missing-values --skip-lines --header-line --size
+            --limit --threads --isa --json
+            --quiet --help --shape --window
+            --scaling --invert --no-invert --normalize --no-normalize --missing --no-missing
+            --model --conv --hidden --latent
+            --activation --likelihood --fixed-scale --variance-floor
+            --mean-bias --no-mean-bias --beta --kl-warmup --free-bits
+            --samples --iwae --no-iwae --contractive --sparsity
+            --denoise --denoise-kind --epochs --batch-size
+            --lr --lr-schedule --lr-warmup --weight-decay
+            --validation --patience --binarize --no-binarize --seed' ;;
         info) words='
             --limit --threads --isa --json
             --quiet --help --seed' ;;

@@ -1,7 +1,8 @@
 target_sources(pith_io_objects PRIVATE
-  labels.c notes.c open.c request.c
+  format.c label_file.c model_dataset.c open.c stream.c
   write.c write_csv.c write_png.c)
 add_subdirectory(source)
+add_subdirectory(text)
 add_subdirectory(dataset)
 add_subdirectory(table)
 add_subdirectory(array)

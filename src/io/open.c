@@ -1,90 +1,75 @@
-/* Recognises what a path holds, and takes it through its reader to a finished dataset. */
+/* Takes what a path holds through its reader to a finished dataset. */
 #include "io/open.h"
 
 #include "io/array/array.h"
 #include "io/dataset/labels.h"
 #include "io/image/picture.h"
+#include "io/label_file.h"
 #include "io/table/table.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-static const struct {
-    const char *magic, *what;
-} foreign[] = {
-    {"<!doctype", "a web page, not data; did the download fail?"},
-    {"<html", "a web page, not data; did the download fail?"},
-    {"<head", "a web page, not data; did the download fail?"},
-    {"<!--", "a web page, not data; did the download fail?"},
-    {"<?xml", "an XML page, not data; did the download fail?"},
-    {"version https://", "a Git LFS pointer; fetch the data with 'git lfs pull'"},
-    {"\xd0\xcf\x11\xe0", "an Excel workbook; save it as CSV"},
-    {"PAR1\x15", "a Parquet file; save it as CSV or .npy"},
-    {"\x89HDF", "an HDF5 file; save it as CSV or .npy"},
-    {"BZh91AY", "packed with bzip2; unpack it first"},
-    {"\xfd\x37zXZ", "packed with xz; unpack it first"},
-    {"\x28\xb5\x2f\xfd", "packed with zstd; unpack it first"},
-    {"\x1f\x8b", "gzipped twice; unpack it once"},
-    {"%PDF", "a PDF document"},
-    {"{\"", "JSON; save it as CSV"},
-    {"[{", "JSON; save it as CSV"},
-    {"[[", "JSON; save it as CSV"},
-};
-
-static pith_status recognise_text(source *in, pith_error *error)
-{
-    PITH_TRY(pith_source_begin_text(in, error));
-    if (!source_left(in) && in->ended)
-        return PITH_FAIL(error, PITH_BAD_FILE, "it is empty");
-    const char *text = source_text(in), *start = text + strspn(text, " \t\r\n");
-    for (size_t i = 0; i < COUNT_OF(foreign); i++)
-        if (strncasecmp(start, foreign[i].magic, strlen(foreign[i].magic)) == 0)
-            return PITH_FAIL(error, PITH_BAD_FILE, "it is %s", foreign[i].what);
-    size_t first_line = strcspn(text, "\r\n");
-    if (first_line < source_left(in) && !text[first_line])
-        return PITH_FAIL(error, PITH_BAD_FILE,
-                         "it is not CSV (in UTF-8), NumPy, IDX, PNG or JPEG data");
-    return PITH_OK;
-}
-
-pith_status pith_recognise(source *in, file_format *format, pith_error *error)
-{
-    *format = SOURCE_STARTS(in, "\0\0") ? FORMAT_IDX
-              : pith_is_npy(in)         ? FORMAT_NPY
-              : pith_is_zip(in)         ? FORMAT_NPZ
-              : pith_is_picture(in)     ? FORMAT_PICTURE
-                                        : FORMAT_TEXT;
-    return *format == FORMAT_TEXT ? recognise_text(in, error) : PITH_OK;
-}
 
 static pith_status refuse_column_options(const pith_read_options *options, pith_error *error)
 {
     const char *option = options->columns        ? "--columns"
                          : options->ignore       ? "--ignore"
                          : options->label_column ? "--label-column"
+                         : options->skip_lines   ? "--skip-lines"
+                         : options->header_line  ? "--header-line"
                                                  : NULL;
     return option ? PITH_FAIL(error, PITH_INVALID, "%s is for CSV files", option) : PITH_OK;
 }
 
+/* The schema of an array or of images, as they stand. Before resizing, they need not fit a model.
+ */
+static pith_status describe(const read_request *request, bool resized, dataset *set,
+                            pith_error *error)
+{
+    pith_source found = pith_request_source(request);
+    found.width = set->width;
+    if (resized || !found.shape.width)
+        found.shape = set->shape;
+    if (found.resized && !resized && found.shape.width)
+        found.known = NULL;
+    pith_schema_destroy(set->schema);
+    set->schema = NULL;
+    PITH_TRY(pith_schema_create(&found, &set->schema, error));
+    set->shape = set->schema->shape;
+    return PITH_OK;
+}
+
+static pith_status resize(const read_request *request, dataset *set, pith_error *error)
+{
+    pith_shape size = request->options.size;
+    if (!set->shape.width)
+        return PITH_FAIL(error, PITH_INVALID,
+                         "--size resizes images, but this is a table; give its --shape too");
+    size.channels = size.channels ? size.channels : set->shape.channels;
+    PITH_TRY(pith_convert_rows(set, size, set->type, error));
+    if (set->schema->column_count)
+        return pith_schema_resize(set->schema, size, request->model, error);
+    return describe(request, true, set, error);
+}
+
 static pith_status finish(const read_request *request, dataset *set, pith_error *error)
 {
-    uint32_t window = request->options.window;
     if (!set->rows)
         return PITH_FAIL(error, PITH_BAD_FILE, "it holds no rows");
+    if (!set->schema)
+        PITH_TRY(describe(request, false, set, error));
+    if (request->options.size.width)
+        PITH_TRY(resize(request, set, error));
+    uint32_t window = set->schema->window;
     if (set->rows < window)
         return PITH_FAIL(error, PITH_BAD_DATA, "it has %zu rows, too few for a window of %u",
                          set->rows, window);
-    PITH_TRY(pith_request_apply(request, set, error));
     if (request->options.labels)
         PITH_TRY(pith_labels_from_file(set, request, request->options.labels, error));
+    else
+        PITH_TRY(pith_number_labels(set, request, error));
     set->lead = window - 1;
-    PITH_TRY(pith_dataset_publish(set, window, error));
-    if (set->shape.width || request->wants_pixels) {
-        double judged = pith_data_full_scale(&set->view.data);
-        set->view.data.full_scale = set->full_scale && judged != 1 ? set->full_scale : judged;
-    }
-    return PITH_OK;
+    return pith_dataset_publish(set, error);
 }
 
 pith_status pith_read_source(source *in, file_format format, const read_request *request,

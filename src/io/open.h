@@ -3,17 +3,8 @@
 #define PITH_IO_OPEN_H
 
 #include "io/dataset/request.h"
+#include "io/format.h"
 
-typedef enum file_format {
-    FORMAT_TEXT,
-    FORMAT_IDX,
-    FORMAT_NPY,
-    FORMAT_NPZ,
-    FORMAT_PICTURE
-} file_format;
-
-/* Refuses a format that pith does not read, by its name. */
-pith_status pith_recognise(source *in, file_format *format, pith_error *error);
 /* Reads a recognised source to a finished dataset. */
 pith_status pith_read_source(source *in, file_format format, const read_request *request,
                              dataset *set, pith_error *error);

@@ -1,5 +1,5 @@
 /* Writes tables: commas, decimal points, a header. */
-#include "io/table/cell.h"
+#include "io/text/cell.h"
 #include "io/write.h"
 
 #include <string.h>
@@ -43,7 +43,7 @@ void pith_csv_write_number(FILE *file, float value)
 
 static bool needs_label_column(const pith_dataset *from)
 {
-    return from && from->data.labels && !dataset_of(from)->label_column.count;
+    return from && from->data.labels && !dataset_of(from)->carries_labels;
 }
 
 /* The names of a table that had none, such as 1, 2, 4. They would read back as a row of data. */

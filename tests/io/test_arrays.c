@@ -16,7 +16,7 @@ Test(arrays, idx_is_known_by_content_not_name)
     cr_expect_str_eq(values_of(load("raw.gz", NULL)), pixel_text);
     const pith_dataset *set = load("packed.csv", NULL);
     cr_expect_str_eq(values_of(set), pixel_text);
-    cr_expect(set->data.type == PITH_U8 && set->data.full_scale == 255);
+    cr_expect(set->data.type == PITH_U8 && !set->data.packed);
     cr_expect(set->shape.width == 2 && set->shape.height == 2 && set->shape.channels == 1);
     cr_expect_str_eq(values_of(load("packed.csv", OPTIONS(.limit = 1))), "0 1 2 255");
 }
@@ -134,27 +134,6 @@ Test(arrays, numpy_orders)
     const pith_dataset *set = load("a", NULL);
     cr_expect_str_eq(values_of(set), "0 5 10 1 6 11 2 7 12 3 8 13 4 9 14");
     cr_expect(set->shape.width == 5 && set->shape.height == 1 && set->shape.channels == 3);
-}
-
-Test(arrays, full_intensity_follows_the_type)
-{
-    const struct {
-        const char *type;
-        const void *values;
-        size_t size;
-        double expected;
-    } cases[] = {
-        {"|u1", "\0\x09", 2, 255},
-        {"|u1", "\0\1", 2, 1},
-        {"<u2", (uint16_t[]){0, 9}, 4, 65535},
-        {"<i2", (int16_t[]){0, 1}, 4, 1},
-        {"<i8", (int64_t[]){0, 200}, 16, 255},
-        {"<f4", (float[]){0, 0.5F}, 8, 1},
-    };
-    for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        put_npy("a", cases[i].type, false, "1, 1, 2", cases[i].values, cases[i].size);
-        cr_expect_eq(load("a", NULL)->data.full_scale, cases[i].expected, "case %zu", i);
-    }
 }
 
 Test(arrays, other_integers_are_packed_without_loss)

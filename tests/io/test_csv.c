@@ -1,4 +1,5 @@
 /* Tables as people save them. */
+#include "io/dataset/dataset.h"
 #include "support.h"
 
 TestSuite(csv, .init = enter_scratch, .fini = leave_scratch);
@@ -44,6 +45,7 @@ Test(csv, every_way_of_saving_gives_the_same_table)
         "Boiler, north\n\na,b\n1.5,-2\n3,4000.25\n",
         "sep=;\na;b\n1,5;-2\n3;4000,25\n",
         "Inlet,Outlet\n\na,b\n-,kg\n1.5,-2\n3,4000.25\n",
+        "a,b\n-,-\n1.5,-2\n3,4000.25\n",
         "a,b\n(m),(kg)\n1.5,-2\n3,4000.25\n",
         "# by a logger, v2\na,b\n1.5,-2\n# restarted\n3,4000.25\n",
         "# a b\n1.500000000000000000e+00 -2.000000000000000000e+00\n3e0 4.00025E+03\n",
@@ -84,6 +86,10 @@ Test(csv, headers)
         {"NaN,7\n3,4\n", "1,2=nan 7;3 4"},
         {"2024-01-31 10:00,7\n2024-01-31 10:01,4\n", "2=7;4"},
         {"0,1,2\n0.5,1,7\n", "0,1,2=0.5 1 7"},
+        {"0,1,2\n100,200,50\n107,205,53\n", "0,1,2=100 200 50;107 205 53"},
+        {"0,1\n100,200\n107,205\n", "0,1=100 200;107 205"},
+        {",0\n0,5\n1,7\n", "0=5;7"},
+        {"a,b,remark\n1,2\n3,4\n", "a,b=1 2;3 4"},
         {",0,1\n0,5,1\n1,7,3\n", "0,1=5 1;7 3"},
         {"gain,400,410,420\n1,9,2,7\n", "gain,400,410,420=1 9 2 7"},
         {"a,a,\n1,2,3\n", "a,a (column 2),column 3=1 2 3"},
@@ -117,9 +123,17 @@ Test(csv, faults_name_their_place)
         {"a,b\n1,2\n3,4\n4,5,6\n", "line 4 has 3 cells, not 2: it goes on after column 'b'"},
         {"1,2\n4,5,6\n7,8,9\n", "line 1 has 2 cells"},
         {"a,b\n1,5,2,5\n3,5,4,5\n", "line 2 has 4 cells, not 2"},
-        {"a,b,c\n1,2\n3,4\n", "line 2 has 2 cells, not 3"},
         {"a,b\n1,inf\n", "line 2, column 'b': 'inf' is infinite"},
-        {"a,b\n1,1e39\n", "too large"},
+        {"a,b\n1,1e999\n", "is infinite"},
+        {"a,b\n1,2\n3,oops\n", "line 3, column 'b'"},
+        {"a,b\n1,2\nrestart\n3,4\n", "line 3 has 1 cell"},
+        {"a,b\n1,2\n3,4\n5;6\n", "line 4 has 1 cell"},
+        {"a,b\n1,2\n####,4\n", "line 3, column 'a'"},
+        {"a,b\n1 kg,2\n2 kg,3\n4 g,5\n",
+         "line 4, column 'a': '4 g' is in 'g', but the column is in 'kg'"},
+        {"a,b\n1 , 2\n - , 3\n", "accountant's zero or a missing cell"},
+        {"%%MatrixMarket matrix coordinate integer general\n3 3 2\n1 1 5\n2 3 7\n",
+         "Matrix Market"},
         {"a;b\n1,5;2,5\n3.5;4\n", "line 3, column 'a': '3.5' has another decimal mark"},
         {"a;b\n1.234;2\n987;4\n", "--decimal"},
         {"n,b\n\"open,1\n\"shut\",2\nx,3\n", "line 2 has a quote that is not closed"},
@@ -131,6 +145,92 @@ Test(csv, faults_name_their_place)
     };
     for (size_t i = 0; i < COUNT_OF(examples); i++)
         EXPECT_HAS(text_refusal(examples[i].text, NULL), examples[i].expected);
+}
+
+Test(csv, accountants_numbers)
+{
+    static const example examples[] = {
+        {"a,b\r\n 5.25 ,1\r\n -   ,2\r\n (3.50),3\r\n", "a,b=5.25 1;0 2;-3.5 3"},
+        {"a,b\n$5.25 ,1\n($3.50),2\n $-   ,3\n $(1.00),4\n$ - ,5\n-$2,6\n",
+         "a=5.25;-3.5;0;-1;0;-2"},
+        {"a;b\n5,25 \u20ac;7\n - \u20ac;2\n(3,50 \u20ac);3\n", "a,b=5.25 7;0 2;-3.5 3"},
+        {"a,b\n5,1\n-,7\n", "a,b=5 1;nan 7"},
+    };
+    for (size_t i = 0; i < COUNT_OF(examples); i++)
+        cr_expect_str_eq(
+            table_of(load_text(examples[i].text, OPTIONS(.ignore = i == 1 ? "b" : NULL))),
+            examples[i].expected);
+}
+
+Test(csv, words_for_a_missing_cell)
+{
+    cr_expect_str_eq(table_of(load_text("entity,state\nx,unavailable\nx,2\nx,Unknown\n", NULL)),
+                     "state=nan;2;nan");
+    const pith_read_options *options = OPTIONS(.missing_values = "ERR, no data,-9999,inf");
+    const pith_dataset *set = load_text("a,b\nERR,no data\nERR,2\nERR,inf\n5,-9999\n", options);
+    cr_expect_str_eq(table_of(set), "a,b=nan nan;nan 2;nan nan;5 -9999");
+    cr_expect_eq(set->data.schema->missing_numbers[0], -9999);
+}
+
+Test(csv, a_row_may_start_with_a_hash_and_comments_are_counted)
+{
+    const pith_dataset *set =
+        load_text("site,a,b\n# 3 pump,5,6\nA,1,2\n# paused, for, tea\n#4,7,8\n", NULL);
+    cr_expect_str_eq(table_of(set), "a,b=5 6;1 2;7 8");
+    cr_expect_str_eq(pith_dataset_text(set, 0, 0), "# 3 pump");
+    EXPECT_HAS(joined(set->notices), "skipped line 4");
+    set = load_text("time,a\n0.1,5\n# 0.2,6\n0.3,1\n% 0.4,6\n0.5,4\n", NULL);
+    cr_expect_str_eq(table_of(set), "a=5;1;4");
+    EXPECT_HAS(joined(set->notices), "skipped 2 lines that are not rows, the first on line 3");
+}
+
+Test(csv, nul_bytes_are_named)
+{
+    static const char spliced[] = "a,b\n1,2\n19\0\0\0\0"
+                                  "19.6,5\n3,4\n",
+                      cut[] = "a,b\n1,2\n3,4\0\0\0";
+    put_bytes("log.csv", spliced, sizeof spliced - 1);
+    EXPECT_HAS(refusal("log.csv", NULL), "line 3 holds NUL bytes");
+    put_bytes("log.csv", cut, sizeof cut - 1);
+    EXPECT_HAS(refusal("log.csv", NULL), "line 3 holds NUL bytes");
+}
+
+Test(csv, padding_may_follow_gzip_data)
+{
+    static const char *const paddings[] = {"\n\n", "\r\n", "\0\0", "\0\n"};
+    for (size_t i = 0; i < COUNT_OF(paddings); i++) {
+        put_gzip("packed", "a\n1\n", 4);
+        FILE *file = fopen("packed", "ab");
+        cr_assert(file && fwrite(paddings[i], 1, 2, file) == 2 && fclose(file) == 0);
+        cr_expect_str_eq(table_of(load("packed", NULL)), "a=1");
+    }
+}
+
+Test(csv, values_are_held_exactly_in_the_narrowest_type)
+{
+    static const struct {
+        const char *cell;
+        pith_type type;
+    } examples[] = {{"255", PITH_U8},         {"256", PITH_U16},          {"65536", PITH_F32},
+                    {"-1", PITH_F32},         {"0.5", PITH_F32},          {"0.1", PITH_F64},
+                    {"1700000001", PITH_F64}, {"3.4028235e38", PITH_F64}, {"-1e300", PITH_F64}};
+    for (size_t i = 0; i < COUNT_OF(examples); i++) {
+        char text[64];
+        snprintf(text, sizeof text, "a,b\n7,200\n\n9,%s\n", examples[i].cell);
+        const pith_data *data = &load_text(text, NULL)->data;
+        const double wanted[] = {7, 200, 9, strtod(examples[i].cell, NULL)};
+        cr_assert(data->type == examples[i].type && data->packed, "%s", examples[i].cell);
+        for (size_t j = 0; j < COUNT_OF(wanted); j++)
+            cr_expect_eq(load_value(data->values, data->type, j), wanted[j]);
+        cr_expect(data->lines[1] == 4 && data->schema->width == 2);
+    }
+}
+
+Test(csv, large_labels_in_an_array_stay_apart)
+{
+    put_npy("y.npy", "<i8", false, "3,", (int64_t[]){20240103, 20240101, 20240102}, 24);
+    cr_expect_str_eq(labels_of(load_text("a\n5\n1\n3\n", OPTIONS(.labels = "y.npy"))),
+                     "20240103:2,20240101:0,20240102:1");
 }
 
 Test(csv, the_decimal_option_settles_doubt)
@@ -192,7 +292,9 @@ Test(csv, columns_that_start_empty_are_judged_by_what_comes)
     fclose(file);
     const pith_dataset *set = load("late.csv", NULL);
     cr_expect_str_eq(joined(set->columns), "a,late");
-    cr_expect_eq(((const float *)set->data.values)[2 * 2500 + 1], 2.5F);
+    float row[2];
+    pith_data_row(&set->data, 2500, row);
+    cr_expect_eq(row[1], 2.5F);
     cr_expect_str_eq(pith_dataset_text(set, 2900, 0), "hot");
 }
 
@@ -232,7 +334,7 @@ Test(csv, a_label_and_pixels_are_images_of_bytes)
         const pith_dataset *set = load_text(forms[i], options);
         cr_expect_str_eq(table_of(set), "=0 255 3 4;9 8 0 0");
         cr_expect_str_eq(labels_of(set), "7:7,2:2");
-        cr_expect(set->data.type == PITH_U8 && set->data.full_scale == 255);
+        cr_expect(set->data.type == PITH_U8 && set->data.packed);
         cr_expect_eq(set->shape.channels, 1);
     }
     cr_expect_str_eq(values_of(load_text("1,0,0,1\n0,0.5,1,0\n", options)), "1 0 0 1;0 0.5 1 0");

@@ -31,6 +31,47 @@ Test(for_model, names_match_in_another_spelling_unless_that_is_a_column_too)
     EXPECT_HAS(text_refusal("flow_rate,V\n1,2\n", options), "no column 'v'");
 }
 
+Test(for_model, the_decimal_mark_is_remembered_unless_the_file_shows_another)
+{
+    const pith_read_options *options = trained_on("a;b\n1.512;30,5\n", NULL, false);
+    cr_expect_str_eq(values_of(load_text("a;b\n1.500;30\n", options)), "1500 30");
+    cr_expect_str_eq(values_of(load_text("a;b\n1.500;30.25\n", options)), "1.5 30.25");
+    cr_expect_str_eq(values_of(load_text("a,b\n1.500,30\n", options)), "1.5 30");
+}
+
+Test(for_model, numbers_that_speak_against_the_remembered_mark_are_refused)
+{
+    const pith_dataset *set =
+        load_text("a;b\n1.512;30,5\n1.490;29,5\n1.505;30,25\n1.480;29,75\n", NULL);
+    pith_model *model = model_of(set, false);
+    MUST(pith_fit(model, &set->data, NULL, NULL, NULL, &error));
+    cr_expect_str_eq(values_of(load_text("a;b\n1.500;30\n", OPTIONS(.model = model))), "1500 30");
+    EXPECT_HAS(text_refusal("a;b\n1500;30.250\n", OPTIONS(.model = model)), "--decimal");
+}
+
+Test(for_model, units_and_missing_values_are_remembered)
+{
+    const pith_read_options *options =
+        trained_on("a,b\n1,2 kg\n", OPTIONS(.missing_values = "ERR"), false);
+    cr_expect_str_eq(values_of(load_text("a,b\nERR,3 kg\n1,4\n", options)), "nan 3;1 4");
+    EXPECT_HAS(text_refusal("a,b\n1,2 g\n", options), "'g', but the model was trained on 'kg'");
+    EXPECT_HAS(text_refusal("a,b\n1,2\n1,2\n1,2 g\n", options), "'g', but the column is in 'kg'");
+}
+
+Test(for_model, a_schema_serves_before_there_is_a_model)
+{
+    pith_schema *schema;
+    MUST(pith_schema_copy(load_text("a,b\n1,2\n", NULL)->data.schema, &schema, &error));
+    cr_expect_str_eq(table_of(load_text("b,c,a\n1,2,3\n", OPTIONS(.schema = schema))), "a,b=3 1");
+    pith_schema_destroy(schema);
+}
+
+Test(for_model, a_row_must_reach_each_feature)
+{
+    EXPECT_HAS(text_refusal("a,b,c\n1,2\n3,4\n", trained_on("a,b,c\n1,2,3\n", NULL, false)),
+               "line 2 has 2 cells, not 3");
+}
+
 Test(for_model, a_chosen_column_stays_a_feature)
 {
     const pith_read_options *options =

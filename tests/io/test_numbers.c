@@ -1,7 +1,7 @@
 /* Decimal digits, against the C library's. */
 #include "support.h"
 
-#include "io/table/cell.h"
+#include "io/text/cell.h"
 
 static uint32_t next_random(uint64_t *state)
 {
@@ -42,17 +42,40 @@ Test(numbers, are_written_short)
     cr_expect_str_eq(formatted(NAN), "");
 }
 
-Test(numbers, are_read_as_strtod_reads_them)
+static void expect_as_strtod(const char *text)
 {
+    double value = 0;
+    const char *end = scan_number(text, '.', &value);
+    if (!end || *end || value != strtod(text, NULL))
+        cr_assert_fail("%s was read as %.17g", text, value);
+}
+
+Test(numbers, are_read_exactly_as_strtod_reads_them)
+{
+    static const char *const hard[] = {"9007199254740993",
+                                       "9007199254740993.00000000000000000000001",
+                                       "18446744073709551616",
+                                       "18446744073709551617e-5",
+                                       "1e23",
+                                       "8.41e21",
+                                       "4.9e-324",
+                                       "2.2250738585072011e-308",
+                                       "1.7976931348623157e308",
+                                       "0e400",
+                                       "1e-400",
+                                       "0.000000000000000000000000000001",
+                                       "99999999999999999999",
+                                       "9.9999999999999999999"};
+    for (size_t i = 0; i < COUNT_OF(hard); i++)
+        expect_as_strtod(hard[i]);
     uint64_t state = 2;
-    for (int i = 0; i < 20000; i++) {
+    for (int i = 0; i < 100000; i++) {
         char text[128];
-        double value = ldexp(next_random(&state) - 2e9, (int)(next_random(&state) % 160) - 110);
-        snprintf(text, sizeof text, i % 2 ? "%.*e" : "%.*f", (int)(next_random(&state) % 40),
-                 value);
-        const char *end = scan_number(text, '.', &value);
-        if (!end || *end || fabs(value - strtod(text, NULL)) > 1e-15 * fabs(value))
-            cr_assert_fail("%s was read as %.17g", text, value);
+        double value =
+            ldexp((next_random(&state) - 2e9) / 3, (int)(next_random(&state) % 160) - 110);
+        int digits = (int)(i % 4 ? 14 + next_random(&state) % 6 : next_random(&state) % 40);
+        snprintf(text, sizeof text, i % 3 ? "%.*e" : "%.*f", digits, value);
+        expect_as_strtod(text);
     }
 }
 
@@ -61,9 +84,7 @@ Test(numbers, look_alikes_are_words)
     static const char *const words[] = {"1e",   "e5",     "1.2.3", "12:30",      "1-2",
                                         "0x10", "1,23,4", "--5",   "01.02.2024", "192.168.100.200"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
-        double value;
-        mark_evidence evidence;
         cell c = {words[i], strlen(words[i]), false};
-        cr_expect_eq(pith_read_any_cell(c, &value, &evidence), CELL_WORD, "%s", words[i]);
+        cr_expect(isnan(pith_read_cell(c, '.').value), "%s", words[i]);
     }
 }

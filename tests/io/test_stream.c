@@ -61,6 +61,32 @@ Test(stream, answers_each_line_and_outlives_bad_ones)
     EXPECT_ANSWER("", "end");
 }
 
+Test(stream, uses_the_models_decimal_mark)
+{
+    start("site;a;b\nA;1.512;30,5\n", 1);
+    EXPECT_ANSWER("site;a;b\nA;1.500;30\n", "1500 30");
+    EXPECT_ANSWER("A;1.510;30,2\n", "1510 30.2");
+    EXPECT_ANSWER("A;1.510;30.2\n", "another decimal mark");
+}
+
+Test(stream, follows_a_mark_that_is_plainly_the_other)
+{
+    start("a;b\n1,5;30\n", 1);
+    EXPECT_ANSWER("a;b\n1;30\n", "1 30");
+    EXPECT_ANSWER("1.5;30\n", "1.5 30");
+    EXPECT_ANSWER("1.250;30\n", "1.25 30");
+}
+
+Test(stream, passes_a_preamble_with_numbers_and_counts_comments)
+{
+    start("time,a,b\n10:00,1,2\n", 1);
+    EXPECT_ANSWER("Logger\nSamples,60,60\nGain,1,2\ntime,a,b\ns,V,V\n10:00,5,6\n", "5 6");
+    cr_expect_str_eq(answer("# paused\n"), "");
+    cr_expect_str_eq(joined(rows->notices), "skipped line 7, which is not a row");
+    EXPECT_ANSWER("10:01,1700000001,3\n", "1.7e+09 3");
+    cr_expect(((const double *)rows->data.values)[0] == 1700000001 && rows->data.lines[0] == 8);
+}
+
 Test(stream, needs_no_header)
 {
     start("time,a,b\nMo,1,2\n", 1);

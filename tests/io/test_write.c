@@ -20,7 +20,10 @@ Test(write, codes_read_back_as_they_were)
         MUST(pith_write(paths[i], &output, &error));
         const pith_dataset *set = load(paths[i], NULL);
         cr_assert(set->data.rows == 10 && set->data.features == 2 && !set->notices.count);
-        cr_expect_arr_eq(set->data.values, values, sizeof values);
+        float read[COUNT_OF(values)];
+        for (size_t row = 0; row < set->data.rows; row++)
+            pith_data_row(&set->data, row, read + row * set->data.features);
+        cr_expect_arr_eq(read, values, sizeof values);
     }
 }
 

@@ -149,8 +149,7 @@ static pith_status read_member(archive *a, const member *m, const read_request *
 }
 
 /* An array that is not one number a row, such as a matrix of targets, is left out with a notice. */
-static pith_status read_labels(archive *a, const member *m, const read_request *request,
-                               dataset *set, pith_error *error)
+static pith_status read_labels(archive *a, const member *m, dataset *set, pith_error *error)
 {
     read_request plain = {.limit = set->cut ? set->rows : SIZE_MAX};
     dataset array = {0};
@@ -160,7 +159,7 @@ static pith_status read_labels(archive *a, const member *m, const read_request *
         status =
             PITH_FAIL(&cause, PITH_BAD_FILE, "%s has %zu values in a row", m->name, array.width);
     if (status == PITH_OK) {
-        status = pith_labels_from_array(set, request, &array, error);
+        status = pith_labels_from_array(set, &array, error);
         status = pith_prefix_error(status, m->name, error);
     } else if (status == PITH_BAD_FILE && !a->damaged) {
         pith_list_format(&set->notices, "the labels were not used: %s", cause.message);
@@ -196,7 +195,7 @@ static pith_status read_split(archive *a, const read_request *request, dataset *
     PITH_TRY(read_member(a, rows, request, set, error));
     if (a->array_count > 1 + a->labels.counts[kind])
         pith_list_format(&set->notices, "the rows are those of the array %s", rows->name);
-    return labelled ? read_labels(a, &a->labels.members[kind], request, set, error) : PITH_OK;
+    return labelled ? read_labels(a, &a->labels.members[kind], set, error) : PITH_OK;
 }
 
 pith_status pith_read_npz(source *in, const read_request *request, dataset *set, pith_error *error)

@@ -1,1 +1,1 @@
-target_sources(pith_io_objects PRIVATE dataset.c)
+target_sources(pith_io_objects PRIVATE dataset.c labels.c request.c)

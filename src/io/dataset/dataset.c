@@ -1,5 +1,5 @@
 #include "io/dataset/dataset.h"
-#include "io/table/cell.h"
+#include "io/text/cell.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -40,26 +40,104 @@ void pith_dataset_adopt(dataset *set, buffer values, pith_type type)
     set->type = type;
 }
 
-pith_status pith_dataset_publish(dataset *set, uint32_t window, pith_error *error)
+/* Adding 2^52 leaves a whole number in the low bits, with no branch on its range. */
+static uint64_t low_bits(double value)
 {
+    uint64_t bits;
+    value += 0x1p52;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* Returns whether `type` holds the whole row exactly. */
+static bool store_row(const double *row, size_t width, pith_type type, void *restrict out)
+{
+    uint64_t misfits = 0;
+    if (type == PITH_F64) {
+        memcpy(out, row, width * sizeof *row);
+    } else if (type == PITH_F32) {
+        for (size_t i = 0; i < width; i++) {
+            ((float *)out)[i] = (float)row[i];
+            misfits |= (double)(float)row[i] != row[i] && !isnan(row[i]);
+        }
+    } else if (type == PITH_U16) {
+        for (size_t i = 0; i < width; i++)
+            misfits |= (((uint16_t *)out)[i] = (uint16_t)low_bits(row[i])) != row[i];
+    } else {
+        for (size_t i = 0; i < width; i++)
+            misfits |= (((uint8_t *)out)[i] = (uint8_t)low_bits(row[i])) != row[i];
+    }
+    return !misfits;
+}
+
+/* In place, from the last value down. */
+static void widen(dataset *set)
+{
+    pith_type from = set->type, to = from == PITH_U8    ? PITH_U16
+                                     : from == PITH_U16 ? PITH_F32
+                                                        : PITH_F64;
+    size_t count = set->rows * set->width;
+    if (!pith_buffer_room(&set->storage, set->storage.size))
+        return;
+    char *bytes = set->storage.bytes;
+    for (size_t i = count; i--;) {
+        union {
+            uint16_t u16;
+            float f32;
+            double f64;
+        } narrow, wide;
+        memcpy(&narrow, bytes + i * type_bytes(from), type_bytes(from));
+        store_value(&wide, to, 0, load_value(&narrow, from, 0));
+        memcpy(bytes + i * type_bytes(to), &wide, type_bytes(to));
+    }
+    set->storage.size *= 2;
+    set->type = to;
+}
+
+pith_status pith_dataset_add_row(dataset *set, const double *row, pith_error *error)
+{
+    for (;; widen(set)) {
+        size_t bytes = set->width * type_bytes(set->type);
+        void *room = pith_buffer_room(&set->storage, bytes);
+        if (set->storage.failed)
+            return OUT_OF_MEMORY(error);
+        if (store_row(row, set->width, set->type, room) || set->fixed_type) {
+            set->storage.size += bytes;
+            set->values = set->storage.bytes;
+            set->rows++;
+            return PITH_OK;
+        }
+    }
+}
+
+pith_status pith_dataset_publish(dataset *set, pith_error *error)
+{
+    const pith_schema *schema = set->schema;
+    uint32_t window = schema->window;
+    while (set->schema_notices < schema->notices.count)
+        pith_list_add(&set->notices, schema->notices.text[set->schema_notices++]);
+    if (!schema->shape.width && !schema->features.count)
+        pith_list_count_up(&set->columns, "", 1, schema->width);
     if (set->storage.failed || set->labels.failed || set->lines.failed || set->text.failed ||
         set->text_starts.failed || set->columns.failed || set->classes.failed ||
-        set->carried.failed || set->notices.failed || set->header.failed ||
-        set->label_column.failed)
+        set->carried.failed || set->notices.failed)
         return OUT_OF_MEMORY(error);
     const int32_t *labels = set->labels.bytes;
+    const uint64_t *lines = set->lines.bytes;
     set->view = (pith_dataset){
         .data = {.values = set->values,
                  .type = set->type,
                  .rows = set->rows < window ? 0 : set->rows - window + 1,
-                 .features = set->width * window,
-                 .stride = set->width,
-                 .packed = set->packed,
-                 .labels = set->labels.size ? labels + set->lead : NULL},
-        .shape = set->shape,
+                 .features = schema->width * window,
+                 .stride = schema->width,
+                 .labels = set->labels.size ? labels + set->lead : NULL,
+                 .schema = schema,
+                 .lines = set->lines.size ? lines + set->lead : NULL,
+                 .packed = set->packed},
+        .shape = schema->shape,
         .window = window,
-        .columns = list_view(&set->columns),
-        .classes = list_view(&set->classes),
+        .columns = set->columns.count ? list_view(&set->columns) : schema->features,
+        .classes = set->classes.count ? list_view(&set->classes) : schema->classes,
         .carried = list_view(&set->carried),
         .notices = list_view(&set->notices),
     };
@@ -69,13 +147,14 @@ pith_status pith_dataset_publish(dataset *set, uint32_t window, pith_error *erro
 void pith_dataset_clear(dataset *set)
 {
     release_values(set);
-    buffer *buffers[] = {&set->labels, &set->lines, &set->text_starts, &set->text};
+    buffer *buffers[] = {&set->label_text, &set->labels, &set->lines, &set->text_starts,
+                         &set->text};
     for (size_t i = 0; i < sizeof buffers / sizeof(void *); i++)
         pith_buffer_free(buffers[i]);
-    name_list *lists[] = {&set->columns, &set->classes, &set->carried,
-                          &set->notices, &set->header,  &set->label_column};
+    name_list *lists[] = {&set->columns, &set->classes, &set->carried, &set->notices};
     for (size_t i = 0; i < sizeof lists / sizeof(void *); i++)
         pith_list_free(lists[i]);
+    pith_schema_destroy(set->schema);
     *set = (dataset){0};
 }
 

@@ -12,26 +12,28 @@ typedef struct dataset {
 
     const void *values; /* [rows][width], in `storage` or in `mapping` */
     pith_type type;
-    bool packed; /* `type` is the reader's choice, not the file's */
+    bool packed;     /* `type` is the reader's choice, not the file's */
+    bool fixed_type; /* pith_dataset_add_row must not widen it */
     size_t rows, width;
     pith_shape shape;
-    double full_scale; /* where the file's type, not `type`, sets it; else 0 */
     buffer storage;
     void *mapping;
     size_t mapping_bytes;
-    bool cut;     /* the limit left rows unread */
-    bool resized; /* to a size that the user chose */
+    bool cut; /* the limit left rows unread */
 
     /* Per row, or empty. Those of the view's row 0 are at `lead`. */
+    buffer label_text;  /* strings, one after another, until they are numbered */
     buffer labels;      /* int32_t */
     buffer lines;       /* uint64_t */
     buffer text_starts; /* size_t [carried.count], into `text` */
     buffer text;
     size_t lead;
 
-    name_list columns, classes, carried, notices;
-    name_list header;       /* every column of a CSV file, in its order */
-    name_list label_column; /* its name, if a carried column holds the labels */
+    pith_schema *schema;
+    size_t schema_notices; /* how many of its notices have been passed on */
+    name_list carried, notices;
+    name_list columns, classes; /* numbers, where the schema has no names */
+    bool carries_labels;        /* a carried column holds them */
 } dataset;
 
 static inline const dataset *dataset_of(const pith_dataset *view) { return (const dataset *)view; }
@@ -44,6 +46,14 @@ static inline size_t type_bytes(pith_type type)
 static inline size_t shape_values(pith_shape shape)
 {
     return mul_sizes(mul_sizes(shape.width, shape.height), shape.channels);
+}
+
+static inline double load_value(const void *values, pith_type type, size_t index)
+{
+    return type == PITH_U8    ? ((const uint8_t *)values)[index]
+           : type == PITH_U16 ? ((const uint16_t *)values)[index]
+           : type == PITH_F32 ? (double)((const float *)values)[index]
+                              : ((const double *)values)[index];
 }
 
 /* `value` must be in the type's range; integers are rounded. */
@@ -63,10 +73,12 @@ static inline void store_value(void *values, pith_type type, size_t index, doubl
 pith_status pith_prefix_error(pith_status status, const char *name, pith_error *error);
 /* Adds the text of the next carried cell. A doubled quote in `quoted` text stands for one. */
 void pith_dataset_carry(dataset *set, const char *text, size_t size, bool quoted);
+/* Adds row[set->width], in the narrowest type that holds every value so far exactly. */
+pith_status pith_dataset_add_row(dataset *set, const double *row, pith_error *error);
 /* Takes over `values` in place of the present ones. */
 void pith_dataset_adopt(dataset *set, buffer values, pith_type type);
-/* Points the view at what has been read, in windows of this many rows. */
-pith_status pith_dataset_publish(dataset *set, uint32_t window, pith_error *error);
+/* Points the view at what has been read, and at its schema. */
+pith_status pith_dataset_publish(dataset *set, pith_error *error);
 void pith_dataset_clear(dataset *set);
 /* Hands an allocated dataset to the caller or, after a failure, frees it. */
 pith_status pith_dataset_deliver(pith_status status, dataset *set, pith_dataset **view);

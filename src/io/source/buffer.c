@@ -102,27 +102,10 @@ void pith_list_format(name_list *list, const char *format, ...)
     free(text);
 }
 
-void pith_list_add_all(name_list *list, const name_list *more)
-{
-    for (size_t i = 0; i < more->count; i++)
-        pith_list_add(list, list_at(more, i));
-}
-
 void pith_list_count_up(name_list *list, const char *prefix, size_t first, size_t count)
 {
     while (list->count < count && !list->failed)
         pith_list_format(list, "%s%zu", prefix, first + list->count);
-}
-
-bool pith_list_counts_up(const name_list *list, size_t first)
-{
-    for (size_t i = 0; i < list->count; i++) {
-        char number[24];
-        snprintf(number, sizeof number, "%zu", first + i);
-        if (strcmp(number, list_at(list, i)) != 0)
-            return false;
-    }
-    return true;
 }
 
 static ptrdiff_t find_exactly(const name_list *list, const char *text)

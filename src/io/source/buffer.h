@@ -35,11 +35,8 @@ typedef struct name_list {
 void pith_list_add(name_list *list, const char *text);
 __attribute__((format(printf, 2, 3))) void pith_list_format(name_list *list, const char *format,
                                                             ...);
-void pith_list_add_all(name_list *list, const name_list *more);
 /* Adds the numbers from first + list->count on, each after `prefix`, until there are `count`. */
 void pith_list_count_up(name_list *list, const char *prefix, size_t first, size_t count);
-/* Whether the names are the numbers from `first` up. */
-bool pith_list_counts_up(const name_list *list, size_t first);
 /* The first place of what pith_list_add makes of `text`, or -1. */
 ptrdiff_t pith_list_find(const name_list *list, const char *text);
 void pith_list_free(name_list *list);

@@ -36,8 +36,9 @@ static pith_status read_gzipped(source *in, void *out, size_t size, size_t *got,
     zip->next_out = out;
     zip->avail_out = (uInt)size;
     for (*got = 0;;) {
-        /* Files joined end to end are one gzip file; zeros may pad it. */
-        for (; in->member_ended && zip->avail_in && !*zip->next_in; zip->avail_in--)
+        /* Files joined end to end are one gzip file; zeros or line ends may pad it. */
+        for (; in->member_ended && zip->avail_in && strchr(" \t\r\n\x1a", *zip->next_in);
+             zip->avail_in--)
             zip->next_in++;
         if (in->member_ended && zip->avail_in)
             in->member_ended = inflateReset(zip) != Z_OK;

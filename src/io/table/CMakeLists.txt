@@ -1,2 +1,1 @@
-target_sources(pith_io_objects PRIVATE
-  cell.c columns.c delimiter.c layout.c number.c profile.c records.c rows.c stream.c table.c)
+target_sources(pith_io_objects PRIVATE block.c columns.c layout.c rows.c table.c)

@@ -1,73 +1,38 @@
-/* Finds a table's header and its first row of data, among titles, comments and a row of units. */
-#include "io/table/table.h"
+/* Goes down a sample once. Each line is part of the preamble until rows start, and the last line of
+ * the preamble that fits the block has its names. */
+#include "io/table/block.h"
 
-#include <ctype.h>
 #include <stdlib.h>
-#include <string.h>
 
-/* What one of the first rows looks like. */
+enum { REACH = 4 }; /* the most lines between the header and the rows, not counting comments */
+
+/* A line that is not blank, seen against the block. */
 typedef struct outline {
-    position start;
-    uint64_t line;
-    bool comment;
-    size_t count, filled;
-    size_t numbers, gaps; /* gaps are NaN, NA and the like */
-    size_t words;         /* in the columns that hold numbers further down */
-    size_t model_names;   /* cells that name a column of the model */
-    bool counts_up;       /* its numbers are 0, 1, 2 and so on */
-    bool years;           /* they are 2019, 2020 and so on */
-    bool ordered;         /* its numbers rise or fall throughout */
-    bool fractions;
-    bool starts_empty; /* as above an index */
-    bool short_cells;  /* as units are */
-    size_t dashes;     /* "no unit" */
-    bool bracketed;
-    bool has_space;
+    position start, end;
+    uint64_t line; /* 0: there is no such line */
+    bool comment, after_blank, starts_with_letter, starts_quoted, starts_empty, spaced;
+    size_t count, filled, used; /* cells; those that hold something; up to the last of those */
+    size_t kinds[CELL_KINDS];   /* in the columns of figures, where any misfit counts as a word */
+    size_t name_points;         /* 2 for a cell that could be a name, 1 if it starts as a number */
+    size_t units, model_names;
+
+    /* Its numbers in any column, as a series. */
+    size_t series;
+    double first, last;
+    bool uneven, unordered; /* a step is not +1; the steps do not all go one way */
 } outline;
 
-typedef struct survey {
-    outline rows[LAYOUT_LINES];
-    size_t count;
-    bool *numeric; /* [width] */
-    size_t numeric_count;
-} survey;
-
-static cell_kind kind_of(cell c, double *value)
-{
-    mark_evidence evidence;
-    return pith_read_any_cell(c, value, &evidence);
-}
-
-static pith_status count_kinds(table *t, int *balance, bool *any, pith_error *error)
-{
-    records *r = &t->records;
-    for (;;) {
-        PITH_TRY(pith_next_sample(r, error));
-        if (!r->text)
-            return PITH_OK;
-        for (size_t i = 0; r->count == t->width && !r->comment && i < t->width; i++) {
-            double value;
-            cell_kind kind = kind_of(record_cells(r)[i], &value);
-            any[i] |= kind == CELL_NUMBER;
-            balance[i] += (kind == CELL_NUMBER) - (kind == CELL_WORD && any[i]);
-        }
-    }
-}
-
-/* A column is numeric if, from its first number down, words are not the most. */
-static pith_status find_numeric(table *t, survey *s, pith_error *error)
-{
-    int *balance = calloc(t->width, sizeof *balance);
-    s->numeric = calloc(t->width, sizeof *s->numeric);
-    pith_status status =
-        balance && s->numeric ? count_kinds(t, balance, s->numeric, error) : OUT_OF_MEMORY(error);
-    for (size_t i = 0; status == PITH_OK && i < t->width; i++) {
-        s->numeric[i] &= balance[i] >= 0;
-        s->numeric_count += s->numeric[i];
-    }
-    free(balance);
-    return status;
-}
+typedef struct search {
+    table *t;
+    block block;
+    buffer space;
+    outline header, above, first; /* so far: the names, the preamble's last line, the first row */
+    size_t skipped, gap;          /* lines in the preamble; those below the header */
+    size_t kept;                  /* lines since then that resemble rows */
+    size_t ordered, same_steps;   /* of those after the first: series like its own */
+    bool lone, headed;            /* `above` is unlike the line before; a clear header has come */
+    bool unlabelled;              /* the second row does not start with a letter */
+} search;
 
 /* A header's cell as a name: on one line, and without the apostrophe that guards a formula. */
 static const char *name_in(cell c, buffer *space)
@@ -81,256 +46,301 @@ static const char *name_in(cell c, buffer *space)
     return name + (name[0] == '\'' && name[1] && strchr(FORMULA_STARTS, name[1]));
 }
 
-/* kg, m/s^2, mbar */
-static bool could_be_unit(cell c)
+/* (kg), m/s, %, a rule of dashes, or a common unit in plain letters. */
+static bool looks_like_unit(cell c)
 {
-    size_t letters = 0;
-    while (letters < c.size && (isalnum((unsigned char)c.text[letters]) || c.text[letters] == '_'))
-        letters++;
-    return c.size <= (letters == c.size ? 4 : 10);
-}
-
-static void outline_row(const table *t, const survey *s, buffer *space, outline *row)
-{
-    const records *r = &t->records;
-    const dataset *model = t->request->model;
-    bool rising = true, falling = true;
-    double last = 0;
-    row->counts_up = row->years = row->short_cells = true;
-    for (size_t i = 0; i < r->count; i++) {
-        cell c = record_cells(r)[i];
-        double value;
-        cell_kind kind = kind_of(c, &value);
-        bool bracketed = c.size && (*c.text == '(' || *c.text == '[');
-        row->filled += c.size > 0;
-        row->gaps += c.size && kind == CELL_MISSING;
-        row->words += kind == CELL_WORD && i < t->width && s->numeric[i];
-        row->bracketed |= bracketed;
-        row->short_cells &= bracketed || could_be_unit(c);
-        row->dashes += c.size == 1 && *c.text == '-';
-        row->starts_empty |= !i && !c.size;
-        row->has_space |= memchr(c.text, ' ', c.size) != NULL;
-        if (kind == CELL_WORD && model)
-            row->model_names += pith_list_find(&model->columns, name_in(c, space)) >= 0;
-        if (kind != CELL_NUMBER)
-            continue;
-        rising &= !row->numbers || value > last;
-        falling &= !row->numbers || value < last;
-        row->fractions |= value != floor(value);
-        row->counts_up &= value == (double)row->numbers && !memchr(c.text, '.', c.size);
-        row->years &= row->numbers ? value == last + 1 : value >= 1900 && value <= 2100;
-        row->numbers++;
-        last = value;
-    }
-    row->ordered = rising || falling;
-}
-
-static pith_status outline_rows(table *t, survey *s, pith_error *error)
-{
-    records *r = &t->records;
-    buffer space = {0};
-    pith_status status = PITH_OK;
-    for (; s->count < LAYOUT_LINES; s->count++) {
-        outline *row = &s->rows[s->count];
-        row->start = records_tell(r);
-        status = pith_next_sample(r, error);
-        if (status != PITH_OK || !r->text)
-            break;
-        row->line = r->line;
-        row->comment = r->comment;
-        row->count = r->count;
-        outline_row(t, s, &space, row);
-    }
-    pith_buffer_free(&space);
-    return status;
-}
-
-/* pandas names columns 0, 1, 2; people name them by year or wavelength. */
-static bool has_numbers_for_names(const table *t, const survey *s, size_t i)
-{
-    const outline *row = &s->rows[i], *next = i + 1 < s->count ? row + 1 : NULL;
-    if (row->numbers < 2 || row->gaps || (next && next->counts_up && next->numbers))
-        return false;
-    if (row->counts_up && (row->numbers > 3 || row->filled < row->count))
+    if (strspn(c.text, "-=+_") >= c.size || strchr("([", *c.text) ||
+        (c.size <= 6 && strcspn(c.text, "/%\xb0\r\n") < c.size))
         return true;
-    if (row->years && row->numbers > 2 && !row->fractions && next && !next->years)
-        return true;
-    if (row->counts_up && t->request->model)
-        return pith_list_find(&t->request->model->header, "0") >= 0;
-    if (row->counts_up && next && next->fractions)
-        return true;
-    return next && row->ordered && !next->ordered && row->numbers >= (row->words ? 3U : 10U);
+    return c.size == 1 ? strchr("smgVWKN", *c.text) != NULL
+                       : pith_word_among(c.text, c.size,
+                                         "sec second ms us mm km kg mv volt volts ma kw kwh hz rpm "
+                                         "pa hpa kpa bar psi degc");
 }
 
-static bool is_header(const table *t, const survey *s, size_t i)
+static outline outline_line(search *s, position start)
 {
-    const outline *row = &s->rows[i];
-    if (row->count + 1 < t->width || row->filled > t->width || (row->count == 1 && t->width > 1))
-        return false;
-    if (!s->numeric_count)
-        return row->filled == t->width;
-    bool worded =
-        row->words > row->numbers && 2 * (row->words + row->starts_empty) > s->numeric_count;
-    return worded || (row->model_names && row->model_names == t->request->width) ||
-           has_numbers_for_names(t, s, i);
-}
-
-static bool is_data(const table *t, const survey *s, const outline *row)
-{
-    return !row->comment && row->count == t->width && 2 * row->numbers > s->numeric_count;
-}
-
-/* Whether a later row that could be the header is likelier than an earlier one. If it is not, it
- * holds units, or it is data with stray words in it. */
-static bool outranks(const table *t, const outline *later, const outline *earlier)
-{
-    if (later->model_names != earlier->model_names)
-        return later->model_names > earlier->model_names;
-    if (later->comment || earlier->comment)
-        return earlier->comment;
-    if (later->numbers > earlier->numbers || later->filled < earlier->filled)
-        return false;
-    bool apart = later->line > later->start.lines + 1;
-    bool all_names =
-        t->width == 1 ? earlier->has_space : later->words == t->width && !later->short_cells;
-    return later->filled > earlier->filled || apart || all_names;
-}
-
-static bool is_units(const table *t, const survey *s, const outline *row)
-{
-    size_t marks = row->words + row->dashes;
-    if (row->count > t->width || row->numbers || row->comment || !row->short_cells || !marks)
-        return false;
-    return row->bracketed || !row->words || (marks > 1 && 2 * marks >= s->numeric_count);
-}
-
-/* The header's row, or s->count; and in *first_data the row where data starts. */
-static size_t choose_header(const table *t, const survey *s, size_t *first_data)
-{
-    size_t header = s->count, end = 0;
-    for (; end < s->count; end++) {
-        const outline *row = &s->rows[end];
-        bool second = header < end && !s->rows[header].comment && row->numbers > row->words;
-        if (!second && is_header(t, s, end)) {
-            if (header == s->count || outranks(t, row, &s->rows[header]))
-                header = end;
-        } else if (is_data(t, s, row)) {
-            break;
-        }
-    }
-    if (header < s->count) {
-        *first_data = header + 1 + (header + 1 < end && is_units(t, s, &s->rows[header + 1]));
-        return header;
-    }
-    size_t first = 0;
-    for (const outline *row = s->rows; first < end; first++, row++)
-        if (!row->comment && row->numbers + row->gaps >= (row->count == t->width ? 1 : row->filled))
-            break;
-    *first_data = first;
-    /* Several words just above the data are its header even if they do not fit it: taking them for
-     * a title would hide a fault such as decimal commas between commas. */
-    const outline *above = first ? &s->rows[first - 1] : NULL;
-    return above && !above->comment && above->filled > 1 && !above->numbers &&
-                   t->records.delimiter != ' '
-               ? first - 1
-               : s->count;
-}
-
-static void add_name(table *t, const char *name)
-{
-    name_list *names = &t->set->header;
-    size_t index = names->count;
-    t->columns[index].unnamed = !*name;
-    if (!*name)
-        pith_list_format(names, t->has_header ? "column %zu" : "%zu", index + 1);
-    else if (pith_list_find(names, name) >= 0)
-        pith_list_format(names, "%s (column %zu)", name, index + 1);
-    else
-        pith_list_add(names, name);
-}
-
-/* Takes the names, and the width, from the present record. */
-static pith_status name_columns(table *t, bool row_names, pith_error *error)
-{
-    const records *r = &t->records;
-    size_t names = t->has_header ? r->count : 0;
-    while (names > t->width && !record_cells(r)[names - 1].size)
-        names--;
-    if (t->has_header && !row_names)
-        t->width = names;
-    t->columns = calloc(t->width, sizeof *t->columns);
-    if (!t->columns)
-        return OUT_OF_MEMORY(error);
-    buffer space = {0};
-    for (size_t i = 0; i < t->width && !t->set->header.failed; i++) {
-        bool named = i >= row_names && i - row_names < names;
-        const char *name = named ? name_in(record_cells(r)[i - row_names], &space) : "";
-        add_name(t, name + (i == 0 && name[0] == '#' && name[1]));
-    }
-    bool failed = space.failed || t->set->header.failed;
-    pith_buffer_free(&space);
-    return failed ? OUT_OF_MEMORY(error) : PITH_OK;
-}
-
-/* R leaves out the header's first cell, above the names of the rows. */
-static pith_status starts_with_row_name(table *t, bool *named, pith_error *error)
-{
-    records *r = &t->records;
-    records_seek(r, t->body);
-    PITH_TRY(pith_next_sample(r, error));
+    const records *r = &s->t->records;
+    const name_list *model = &s->t->request->names;
     const cell *cells = record_cells(r);
-    *named = r->text && r->count == t->width && cells[0].quoted && cells[r->count - 1].size;
+    outline o = {.start = start,
+                 .end = records_tell(r),
+                 .line = r->line,
+                 .comment = r->comment,
+                 .after_blank = r->line > start.lines + 1,
+                 .starts_with_letter = cells->size && is_letter(*cells->text),
+                 .starts_quoted = cells->quoted,
+                 .starts_empty = !cells->size,
+                 .spaced = memchr(r->text, ' ', r->size),
+                 .count = r->count,
+                 .name_points = cells->size ? 0 : 2};
+    for (size_t i = 0; i < r->count; i++) {
+        cell c = cells[i];
+        if (!c.size)
+            continue;
+        o.filled++;
+        o.used = i + 1;
+        reading got = pith_table_cell(s->t, c);
+        cell_kind expected = i < s->block.width ? s->block.columns[i].kind : CELL_WORD;
+        o.kinds[got.kind == expected || got.kind == CELL_MISSING ? got.kind : CELL_WORD] +=
+            expected != CELL_WORD;
+        if (got.kind == CELL_NUMBER) {
+            o.uneven |= o.series && got.value != o.last + 1;
+            o.unordered |=
+                o.series && (got.value == o.last ||
+                             (o.series > 1 && (got.value > o.last) != (o.last > o.first)));
+            o.first = o.series++ ? o.first : got.value;
+            o.last = got.value;
+        }
+        o.model_names += model->count && pith_list_find(model, name_in(c, &s->space)) >= 0;
+        bool unit = got.kind != CELL_NUMBER && looks_like_unit(c);
+        bool repeated =
+            i && c.size == cells[i - 1].size && !memcmp(c.text, cells[i - 1].text, c.size);
+        o.units += unit;
+        if (i < s->block.figures_end && !unit && !repeated)
+            o.name_points += got.kind == CELL_WORD && !is_digit(*c.text) ? 2 : 1;
+    }
+    return o;
+}
+
+static bool has_row_width(const search *s, const outline *o)
+{
+    return o->count >= s->block.figures_end && o->used <= s->block.width;
+}
+
+static bool is_row(const search *s, const outline *o)
+{
+    return has_row_width(s, o) && o->kinds[CELL_NUMBER] && !o->kinds[CELL_WORD];
+}
+
+static bool names_model(const search *s, const outline *o)
+{
+    return o->model_names && o->model_names >= s->t->request->names.count;
+}
+
+/* Whether the line could name the columns. R leaves out the first name, above the rows' names. */
+static bool fits(const search *s, const outline *o)
+{
+    size_t named = o->filled + o->starts_empty, needed = s->block.figures_end;
+    if (o->used > s->block.width && (o->comment || s->t->records.delimiter == ' '))
+        return false;
+    return o->count + (s->t->layout.starts_with_text || o->starts_quoted) >= needed &&
+           named >= min_size(needed, 2) && 2 * named > needed;
+}
+
+/* Whether the header so far has a better claim than a line below it, which then may hold units. */
+static bool header_stands(const search *s, const outline *lower)
+{
+    const outline *upper = &s->header;
+    if (!upper->line || s->t->request->options.header_line || !fits(s, lower))
+        return upper->line;
+    if (upper->model_names != lower->model_names)
+        return upper->model_names > lower->model_names;
+    if (upper->comment != lower->comment)
+        return lower->comment;
+    if (upper->used > max_size(lower->used, s->block.width) ||
+        (lower->after_blank && lower->name_points > s->block.figures_end))
+        return false;
+    /* With one column of numbers, the lower may be a row with a stray word. */
+    bool title =
+        upper->comment || (s->block.width == 1 && (upper->spaced || !upper->starts_with_letter));
+    return upper->name_points + (s->block.figure_columns <= 1 && !title) > lower->name_points;
+}
+
+/* A row, perhaps with a fault or without numbers. It is kept, so that a fault gets its error. */
+static bool resembles_row(const search *s, const outline *o)
+{
+    size_t numbers = o->kinds[CELL_NUMBER], words = o->kinds[CELL_WORD];
+    if (o->units == o->filled)
+        return false;
+    if (!has_row_width(s, o))
+        return (!words && numbers + o->kinds[CELL_MISSING]) ||
+               (o->series && o->series + 1 >= o->filled && !o->starts_with_letter);
+    bool subheading = words && (o->units || (words > 1 && !numbers));
+    return o->kinds[CELL_DATE] || (words ? numbers >= words : numbers + o->kinds[CELL_MISSING]) ||
+           (!subheading && !s->header.comment && header_stands(s, o));
+}
+
+/* Whether the few lines kept before this one were part of the preamble after all: none was a whole
+ * row, or this is the first clear header. */
+static bool continues_preamble(search *s, const outline *o)
+{
+    bool settings = s->kept && s->first.starts_with_letter;
+    bool clear = !o->kinds[CELL_NUMBER] && fits(s, o) && o->name_points > s->block.figures_end &&
+                 (o->kinds[CELL_WORD] > 1 || !s->t->layout.lines || (settings && o->after_blank));
+    bool first =
+        (clear && !s->headed) || (settings && names_model(s, o) && !names_model(s, &s->header));
+    s->headed |= clear;
+    size_t rows = s->t->layout.rows;
+    return (settings && s->first.series ? rows : s->kept) < SMALL_TABLE &&
+           (!rows || (first && !s->t->request->options.header_line));
+}
+
+static void add_to_preamble(search *s, const outline *o, size_t place)
+{
+    bool given = s->t->request->options.header_line;
+    if (!given && fits(s, o) && o->name_points + o->kinds[CELL_WORD] && !header_stands(s, o)) {
+        s->header = *o;
+        s->gap = 0;
+    } else if (!given && !o->comment && ++s->gap > REACH) {
+        s->header = (outline){0};
+    }
+    s->lone = o->count != s->above.count;
+    s->above = *o;
+    s->skipped = place;
+    s->kept = s->ordered = s->same_steps = s->t->layout.rows = 0;
+    s->t->layout.body = o->end;
+}
+
+/* ARFF and its kin list the names one to a line: "@attribute speed real". */
+static void add_listed_name(const char *text, name_list *names)
+{
+    static const char keyword[] = "@attribute";
+    if (strncasecmp(text, keyword, strlen(keyword)) != 0)
+        return;
+    text += strlen(keyword) + strspn(text + strlen(keyword), " \t");
+    bool quoted = *text == '\'' || *text == '"';
+    pith_list_format(names, "%.*s", (int)strcspn(text + quoted, quoted ? "'\"\r\n" : " \t{\r\n"),
+                     text + quoted);
+}
+
+static void take_line(search *s, const outline *o)
+{
+    layout *found = &s->t->layout;
+    if (o->comment && (s->kept || (found->starts_with_text && s->header.line && is_row(s, o))))
+        return; /* it is judged when the rows are read */
+    if (o->comment || !resembles_row(s, o)) {
+        if (!o->comment && !continues_preamble(s, o))
+            return;
+        if (s->kept == 1 && fits(s, o)) /* names such as "time,1,2", above their units */
+            add_to_preamble(s, &s->first, found->lines);
+        add_to_preamble(s, o, found->lines + 1);
+        add_listed_name(s->t->records.text, &found->names);
+        return;
+    }
+    found->rows += is_row(s, o);
+    s->first = s->kept++ ? s->first : *o;
+    s->unlabelled = s->kept == 2 ? !o->starts_with_letter : s->kept > 2 && s->unlabelled;
+    s->ordered += s->kept > 1 && !o->unordered;
+    s->same_steps += s->kept > 1 && !o->uneven && o->first == s->first.first;
+}
+
+/* pandas names columns 0, 1, 2; people name them by channel, year or wavelength. Such a series is
+ * a header where the rows form none. */
+static bool has_numbers_for_names(const search *s)
+{
+    const outline *o = &s->first;
+    if (o->kinds[CELL_MISSING] || o->kinds[CELL_DATE] || !has_row_width(s, o) ||
+        s->t->request->names.count)
+        return names_model(s, o);
+    bool labelled = o->starts_with_letter && s->unlabelled;
+    if (!o->uneven && o->first == 0 && (o->starts_empty || o->series > 3))
+        return o->series == 1 || 2 * s->same_steps < s->kept;
+    if (!o->uneven && o->series > 1 && !s->same_steps && s->kept > 1 &&
+        (labelled || (o->first == 0 && !s->t->request->model) ||
+         (o->series > 2 && fabs(o->first - 2000) <= 100)))
+        return true;
+    return !o->unordered && o->series >= (labelled ? 3U : 10U) && 2 * s->ordered + 1 < s->kept;
+}
+
+static pith_status read_names(search *s, pith_error *error)
+{
+    records *r = &s->t->records;
+    layout *found = &s->t->layout;
+    records_seek(r, s->header.start);
+    PITH_TRY(pith_next_sample(r, error));
+    if (!r->text || r->line != s->header.line)
+        return PITH_FAIL(error, PITH_BAD_FILE,
+                         "line %" PRIu64 ", which --header-line names, is blank", s->header.line);
+    pith_buffer_add(&found->header, r->text, r->size);
+    size_t count = r->count;
+    while (count > s->block.width && !record_cells(r)[count - 1].size)
+        count--;
+    if (s->first.starts_quoted && s->first.used == count + 1 && s->first.used == s->block.width)
+        pith_list_add(&found->names, "");
+    for (size_t i = 0; i < count; i++) {
+        const char *name = name_in(record_cells(r)[i], &s->space);
+        pith_list_add(&found->names, name + (!i && name[0] == '#' && name[1]));
+    }
+    found->width = found->names.count;
     return PITH_OK;
 }
 
-static pith_status settle(table *t, const survey *s, pith_error *error)
+static pith_status settle_names(search *s, pith_error *error)
 {
-    records *r = &t->records;
-    position end = records_tell(r);
-    size_t first_data, header = choose_header(t, s, &first_data), titles = 0;
-    bool row_names = false;
-    t->has_header = header < s->count;
-    t->body = first_data < s->count ? s->rows[first_data].start : end;
-    for (size_t i = 0; i < min_size(header, first_data); i++)
-        titles += !s->rows[i].comment;
-    if (titles)
-        pith_list_format(&t->set->notices, "skipped %zu line%s above the table", titles,
-                         titles == 1 ? "" : "s");
-    if (t->has_header) {
-        if (first_data > header + 1)
-            pith_list_format(&t->set->notices, "skipped line %" PRIu64 ", taken for units",
-                             s->rows[header + 1].line);
-        if (s->rows[header].numbers && !s->rows[header].words)
-            pith_list_format(&t->set->notices, "took the numbers on line %" PRIu64 " for names",
-                             s->rows[header].line);
-        if (s->rows[header].count + 1 == t->width)
-            PITH_TRY(starts_with_row_name(t, &row_names, error));
-        records_seek(r, s->rows[header].start);
-        PITH_TRY(pith_next_sample(r, error));
-        pith_buffer_add(&t->header_text, r->text, r->size);
+    layout *found = &s->t->layout;
+    name_list *notices = &s->t->set->notices;
+    const outline *above = &s->above;
+    bool given = s->t->request->options.header_line,
+         listed = !given && found->names.count == s->block.width;
+    if (!given && !listed && s->kept &&
+        (!s->header.line || s->header.comment || names_model(s, &s->first)) &&
+        has_numbers_for_names(s)) {
+        s->header = s->first;
+        s->skipped++;
+        found->rows -= is_row(s, &s->first);
+        found->body = s->first.end;
+        pith_list_format(notices,
+                         "took the numbers on line %" PRIu64
+                         " for names; --header-line 0 reads them as a row",
+                         s->header.line);
     }
-    for (size_t i = first_data; i < s->count; i++)
-        t->rows_seen += s->rows[i].numbers && !s->rows[i].comment;
-    return name_columns(t, row_names, error);
+    /* A lone line of too few names counts, so that decimal commas between commas get an error. */
+    if (!given && !s->header.line && s->lone && !above->comment && above->filled > 1 &&
+        !above->series && s->t->records.delimiter != ' ')
+        s->header = *above;
+    bool named = s->header.line && !listed;
+    size_t skipped = s->skipped - (named && !given);
+    char place[48] = "";
+    if (named)
+        snprintf(place, sizeof place, "; line %" PRIu64 " has the names", s->header.line);
+    if (skipped)
+        pith_list_format(notices, "skipped %zu line%s above the rows%s", skipped,
+                         skipped == 1 ? "" : "s", place);
+    found->certain = names_model(s, &s->header) || given ||
+                     (s->kept && !s->first.starts_with_letter) ||
+                     (!s->t->live && s->header.kinds[CELL_WORD] > 1) || (s->t->live && !skipped);
+    if (!listed)
+        pith_list_free(&found->names);
+    return named ? read_names(s, error) : PITH_OK;
 }
 
-static pith_status survey_rows(table *t, survey *s, pith_error *error)
+static pith_status walk(search *s, pith_error *error)
 {
-    position start = records_tell(&t->records);
-    PITH_TRY(pith_find_delimiter(t, error));
-    PITH_TRY(find_numeric(t, s, error));
-    records_seek(&t->records, start);
-    PITH_TRY(outline_rows(t, s, error));
-    return settle(t, s, error);
+    records *r = &s->t->records;
+    layout *found = &s->t->layout;
+    uint32_t given = s->t->request->options.header_line;
+    PITH_TRY(pith_classify_columns(s->t, &s->block, error));
+    *found = (layout){.row_width = s->block.width,
+                      .width = s->block.width,
+                      .starts_with_text = s->block.columns->kind == CELL_WORD,
+                      .body = records_tell(r)};
+    s->header = (outline){.start = s->t->top, .line = given == PITH_NO_HEADER ? 0 : given};
+    for (;; found->lines++) {
+        position start = records_tell(r);
+        PITH_TRY(pith_next_sample(r, error));
+        if (!r->text)
+            break;
+        outline o = outline_line(s, start);
+        /* Settings that a blank line parts from the rows are not rows with faults. */
+        if (o.after_blank && s->kept && !found->rows && !s->header.line &&
+            s->first.starts_with_letter && s->first.series == 1)
+            add_to_preamble(s, &(outline){.end = start}, found->lines);
+        take_line(s, &o);
+    }
+    found->end = records_tell(r);
+    PITH_TRY(settle_names(s, error));
+    return found->names.failed || found->header.failed || s->space.failed ? OUT_OF_MEMORY(error)
+                                                                          : PITH_OK;
 }
 
 pith_status pith_find_layout(table *t, pith_error *error)
 {
-    survey *s = calloc(1, sizeof *s);
-    if (!s)
-        return OUT_OF_MEMORY(error);
-    pith_status status = survey_rows(t, s, error);
-    free(s->numeric);
-    free(s);
+    search s = {.t = t};
+    pith_status status = pith_find_delimiter(t, &s.block.width, error);
+    if (status == PITH_OK)
+        status = walk(&s, error);
+    free(s.block.columns);
+    pith_buffer_free(&s.space);
     return status;
 }

@@ -1,9 +1,7 @@
-/* Reads the rows of a table whose columns are known. */
+/* Reads the lines of a table whose columns are known. */
 #include "io/table/table.h"
 
 #include <string.h>
-
-static bool fits_float(double value) { return fabs(value) < 0x1.ffffffp127; }
 
 /* Nearly every row is plain numbers and bare text, and is read here in one pass. Anything else
  * returns false, and read_carefully decides. */
@@ -13,26 +11,36 @@ static bool read_plainly(table *t)
     char delimiter = t->records.delimiter;
     int point = t->point && t->point != delimiter ? t->point : NO_POINT;
     cell *carried = t->carried;
-    if (*text == '#' || !t->records.size)
+    double *row = t->row;
+    size_t gaps = 0;
+    if (*text == '#' || *text == '%' || !t->records.size)
         return false;
-    for (const table_column *c = t->columns, *last = c + t->width - 1;; c++) {
+    const pith_column *c = t->set->schema->columns;
+    for (const pith_column *last =
+             c + min_size(t->layout.width, max_size(t->layout.row_width, t->fewest_cells)) - 1;
+         ; c++) {
         const char *stop = text;
-        if (c->role == ROLE_FEATURE) {
-            double value;
+        if (c->role == PITH_ROLE_FEATURE) {
+            double value = NAN;
             stop = scan_number(text + (*text == ' '), point, &value);
-            if (!stop || !fits_float(value))
+            /* A row with nothing in it is counted elsewhere. */
+            if (stop ? isinf(value) : delimiter == ' ' || ++gaps == t->set->width)
                 return false;
-            t->row[c->slot] = (float)value;
-        } else if (c->role != ROLE_UNUSED) {
-            while (stop < end && *stop != delimiter && *stop != '\t')
+            stop = stop ? stop : text;
+            row[c->feature] = value;
+        } else if (c->role != PITH_ROLE_PADDING) {
+            while (*stop != delimiter && (unsigned char)*stop >= ' ')
                 stop++;
             if (stop > text ? (signed char)*text <= ' ' || (signed char)stop[-1] <= ' '
                             : delimiter == ' ')
                 return false;
             *carried++ = (cell){text, (size_t)(stop - text), false};
         }
-        if (c == last || stop == end || *stop != delimiter)
+        if (c == last || stop == end || *stop != delimiter) {
+            while (carried < t->carried + t->set->carried.count)
+                *carried++ = (cell){"", 0, false};
             return c == last && stop == end;
+        }
         text = stop + 1;
     }
 }
@@ -44,158 +52,257 @@ static pith_status bad_cell(const table *t, size_t i, const char *fault, pith_er
     pith_copy_text(shown, c.text, min_size(c.size, sizeof shown - 1), c.quoted);
     for (char *next = shown; *next; next++)
         *next = (unsigned char)*next < ' ' ? '?' : *next;
-    const char *quote = t->has_header ? "'" : "";
+    const char *quote = t->layout.names.count ? "'" : "";
     return PITH_FAIL(error, PITH_BAD_DATA, "line %" PRIu64 ", column %s%.100s%s: '%s' %s",
-                     t->records.line, quote, list_at(&t->set->header, i), quote, shown, fault);
+                     t->records.line, quote, t->set->schema->columns[i].name, quote, shown, fault);
+}
+
+reading pith_table_cell(const table *t, cell c)
+{
+    if (pith_is_declared_missing(t->request, c.text, c.size))
+        return (reading){.kind = CELL_MISSING, .value = NAN};
+    const pith_schema *model = t->request->model;
+    char point = t->point, delimiter = t->records.delimiter;
+    if (!point && model && (delimiter != ',' || c.quoted))
+        point = model->decimal;
+    return pith_read_cell(c, point ? point : delimiter == ';' ? ',' : '.');
+}
+
+/* Of a number such as 1.234, read with a mark that nothing in the file has shown: whether thousands
+ * are in doubt. They are unless the model knows the mark, and finds no thousandth more ordinary. */
+static bool is_doubtful(const table *t, size_t feature, double value)
+{
+    enum { ORDINARY = 10, FAR_OUT = 100 };
+    const pith_model *model = t->request->options.model;
+    pith_info info;
+    const float *offset, *factor;
+    if (!model || !t->request->model->decimal)
+        return !t->request->model || !t->request->model->decimal;
+    pith_get_info(model, &info);
+    pith_get_scaling(model, &offset, &factor);
+    return !t->request->options.codes && info.steps &&
+           fabs((value / 1000 - offset[feature]) * factor[feature]) < ORDINARY &&
+           fabs((value - offset[feature]) * factor[feature]) > FAR_OUT;
 }
 
 static pith_status read_feature(table *t, size_t i, pith_error *error)
 {
-    char space[64];
-    cell c = pith_strip_unit(record_cells(&t->records)[i], &t->columns[i].unit, space);
-    double value;
-    mark_evidence evidence = MARK_NONE;
-    if (!t->point && pith_read_any_cell(c, &value, &evidence) == CELL_NUMBER && evidence) {
-        bool comma =
-            evidence == MARK_EITHER ? memchr(c.text, ',', c.size) != NULL : evidence == MARK_COMMA;
-        if (evidence == MARK_EITHER && (comma || t->records.delimiter == ';'))
-            return bad_cell(t, i, "could be two numbers; give the decimal mark with --decimal",
+    const records *r = &t->records;
+    const pith_column *column = &t->set->schema->columns[i];
+    const pith_unit *unit = &column->unit;
+    cell c = record_cells(r)[i];
+    reading got = pith_table_cell(t, c);
+    t->row[column->feature] = got.value;
+    /* Excel's accounting format writes 0 as a dash with a space before it and three after, or one.
+     * A table that is padded with spaces may have the latter for a missing cell. */
+    if (c.size == 1 && *c.text == '-' && c.text > r->text && c.text[-1] == ' ' &&
+        !strchr(" |", r->delimiter) && !pith_is_declared_missing(t->request, "-", 1)) {
+        size_t after = strspn(c.text + 1, " ");
+        t->row[column->feature] = after == 3 ? 0 : NAN;
+        if (after == 1)
+            return bad_cell(t, i,
+                            "between spaces could be an accountant's zero or a missing cell; write "
+                            "0, or give --missing-values -",
                             error);
-        t->point = comma ? ',' : '.';
     }
-    if (pith_read_cell(c, t->point ? t->point : '.', &value) == CELL_WORD)
-        return bad_cell(t, i,
-                        pith_read_any_cell(c, &value, &evidence) == CELL_NUMBER
-                            ? "has another decimal mark than the rest of the file"
-                            : "is not a number",
-                        error);
-    if (!isnan(value) && !fits_float(value))
-        return bad_cell(t, i, isinf(value) ? "is infinite" : "is too large for a float", error);
-    t->row[t->columns[i].slot] = (float)value;
-    return PITH_OK;
+    if (got.kind != CELL_NUMBER)
+        return got.kind == CELL_MISSING ? PITH_OK : bad_cell(t, i, "is not a number", error);
+    if (has_unit(&got.unit) &&
+        (strcmp(got.unit.before, unit->before) != 0 || strcmp(got.unit.after, unit->after) != 0)) {
+        char fault[96];
+        snprintf(fault, sizeof fault, "is in '%s%s', but the column is in '%s%s'", got.unit.before,
+                 got.unit.after, unit->before, has_unit(unit) ? unit->after : "plain numbers");
+        return bad_cell(t, i, fault, error);
+    }
+    if (got.point && t->point && got.point != t->point)
+        return bad_cell(t, i, "has another decimal mark than the rest of the file", error);
+    if (got.either && !t->point_shown && !memchr(c.text, got.point, c.size) &&
+        is_doubtful(t, column->feature, got.value))
+        return bad_cell(t, i, "could be two numbers; give the decimal mark with --decimal", error);
+    t->point = got.point ? got.point : t->point;
+    t->point_shown |= got.point && !got.either;
+    return isinf(got.value) ? bad_cell(t, i, "is infinite", error) : PITH_OK;
 }
 
-static pith_status check_length(const table *t, pith_error *error)
+/* The line's cells, not counting empty ones that a row need not have. */
+static size_t cells_used(const table *t)
 {
-    const records *r = &t->records;
-    size_t count = r->count;
-    while (count > t->fewest_cells && !record_cells(r)[count - 1].size)
+    size_t count = t->records.count;
+    while (count > t->fewest_cells && !record_cells(&t->records)[count - 1].size)
         count--;
-    if (count == t->fewest_cells)
-        return PITH_OK;
-    return PITH_FAIL(error, PITH_BAD_DATA,
-                     "line %" PRIu64 " has %zu cell%s, not %zu: it %s column '%.100s'", r->line,
-                     count, count == 1 ? "" : "s", t->fewest_cells,
-                     count < t->fewest_cells ? "ends before" : "goes on after",
-                     list_at(&t->set->header, min_size(count, t->fewest_cells - 1)));
+    return count;
 }
 
-bool pith_repeats_header(const table *t)
+static bool has_row_length(const table *t)
+{
+    size_t count = cells_used(t);
+    return count >= t->fewest_cells && count <= t->most_cells;
+}
+
+static pith_status read_cells(table *t, pith_error *error)
 {
     const records *r = &t->records;
-    size_t mark = r->size > 3 && memcmp(r->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
-    return t->has_header && r->size - mark == t->header_text.size &&
-           memcmp(r->text + mark, t->header_text.bytes, r->size - mark) == 0;
-}
-
-static void count_empty(table *t)
-{
-    if (!t->empty_rows++)
-        t->first_empty = t->records.line;
-}
-
-static pith_status read_carefully(table *t, bool *is_row, pith_error *error)
-{
-    records *r = &t->records;
-    PITH_TRY(pith_split_record(r, error));
-    bool remark = r->comment || (r->count == 1 && t->width > 1 && *r->text == '#');
-    /* pandas writes a missing cell of a single column as "". */
-    bool gap = r->blank && t->width == 1 && r->count && record_cells(r)[0].quoted;
-    *is_row = (!r->blank || gap) && !remark && !pith_repeats_header(t);
-    if (r->blank && r->count > 1 && !remark)
-        count_empty(t);
-    if (!*is_row)
-        return PITH_OK;
-    PITH_TRY(check_length(t, error));
+    const pith_column *columns = t->set->schema->columns;
+    size_t count = cells_used(t),
+           wanted = count < t->fewest_cells ? t->fewest_cells : t->most_cells;
+    if (memchr(r->text, '\0', r->size))
+        return PITH_FAIL(error, PITH_BAD_DATA,
+                         "line %" PRIu64
+                         " holds NUL bytes, such as a power cut leaves in a log; remove that line",
+                         r->line);
+    if (!has_row_length(t))
+        return PITH_FAIL(error, PITH_BAD_DATA,
+                         "line %" PRIu64 " has %zu cell%s, not %zu: it %s column '%.100s'", r->line,
+                         count, count == 1 ? "" : "s", wanted,
+                         count < wanted ? "ends before" : "goes on after",
+                         columns[min_size(count, wanted - 1)].name);
     cell *carried = t->carried;
     bool empty = true;
-    for (size_t i = 0; i < t->fewest_cells; i++) {
-        const table_column *c = &t->columns[i];
-        if (c->role == ROLE_FEATURE) {
+    for (size_t i = 0; i < t->most_cells; i++) {
+        cell c = i < count ? record_cells(r)[i] : (cell){"", 0, false};
+        if (columns[i].role == PITH_ROLE_FEATURE) {
             PITH_TRY(read_feature(t, i, error));
-            empty &= isnan(t->row[c->slot]) != 0;
-        } else if (c->role != ROLE_UNUSED) {
-            *carried++ = record_cells(r)[i];
-        } else if (record_cells(r)[i].size) {
+            empty &= isnan(t->row[columns[i].feature]) != 0;
+        } else if (columns[i].role != PITH_ROLE_PADDING) {
+            *carried++ = c;
+        } else if (c.size) {
             return bad_cell(t, i, "stands in a column that has no name", error);
         }
     }
     if (empty)
-        count_empty(t);
+        tally_lines(&t->empty, 1, r->line);
     return PITH_OK;
 }
 
-/* Pixels stay bytes until a value is not one. */
-static bool store_as_bytes(const float *row, size_t width, uint8_t *out)
+/* The line without the byte-order mark that it had as the first of a file. */
+static cell line_text(const records *r)
 {
-    unsigned misfits = 0;
-    for (size_t i = 0; i < width; i++) {
-        /* Adding 2^23 leaves a whole number in the low bits, with no branch on the range. */
-        float shifted = row[i] + 0x1p23F;
-        uint32_t bits;
-        memcpy(&bits, &shifted, sizeof bits);
-        out[i] = (uint8_t)bits;
-        misfits |= (float)(bits & UINT8_MAX) != row[i];
+    size_t mark = r->size > 3 && memcmp(r->text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    return (cell){r->text + mark, r->size - mark, false};
+}
+
+bool pith_repeats_header(const table *t)
+{
+    cell line = line_text(&t->records);
+    const buffer *header = &t->layout.header;
+    /* Among small whole numbers, 0,1,2 under the header 0,1,2 is a row. */
+    bool plausible = t->row && t->set->type == PITH_U8 && t->layout.width < 8 && *line.text == '0';
+    return !plausible && header->size && line.size == header->size &&
+           memcmp(line.text, header->bytes, line.size) == 0;
+}
+
+static bool repeats_head(const table *t)
+{
+    cell line = line_text(&t->records);
+    const char *head = t->head.bytes, *end = head + t->head.size;
+    for (const char *at = head; (at = memmem(at, (size_t)(end - at), line.text, line.size)); at++)
+        if ((at == head || strchr("\r\n", at[-1])) && at + line.size < end &&
+            strchr("\r\n", at[line.size]))
+            return true;
+    return false;
+}
+
+static bool has_numbers(const table *t)
+{
+    for (size_t i = 0; i < min_size(t->records.count, t->most_cells); i++)
+        if (t->set->schema->columns[i].role == PITH_ROLE_FEATURE &&
+            pith_table_cell(t, record_cells(&t->records)[i]).kind == CELL_NUMBER)
+            return true;
+    return false;
+}
+
+/* "# 3 pump,1500,30" is a row, if the first column holds text. */
+static bool is_comment(const table *t)
+{
+    const records *r = &t->records;
+    if (r->comment)
+        return !t->layout.starts_with_text || !has_row_length(t) || !has_numbers(t);
+    return *r->text == '#' && (!has_row_length(t) || repeats_head(t));
+}
+
+/* Whether a line that cannot be read is a note, rather than a row with a fault. */
+static bool is_note(const table *t)
+{
+    const records *r = &t->records;
+    size_t letters = 0, filled = 0;
+    for (size_t i = 0; i < r->size; i++)
+        letters += is_letter(r->text[i]);
+    for (size_t i = 0; i < r->count; i++)
+        filled += record_cells(r)[i].size > 0;
+    bool after_break = t->last_break + 1 == r->line;
+    const char *start = record_cells(r)[0].text;
+    start += *start == '-' || *start == '+';
+    if ((is_digit(*start) && 2 * letters < r->size) || memchr(r->text, '\0', r->size))
+        return false;
+    if (!has_row_length(t))
+        return !t->layout.starts_with_text || !has_numbers(t);
+    if (t->most_cells == 1)
+        return after_break || memchr(r->text, ' ', r->size);
+    /* A word where the rows have their time, or words between spaces, are no failed reading. */
+    bool prose = t->set->schema->columns[0].role != PITH_ROLE_FEATURE || r->delimiter == ' ';
+    return filled == 1 ||
+           (!t->layout.starts_with_text && is_letter(*start) && (after_break || prose));
+}
+
+static pith_status read_carefully(table *t, line_kind *kind, pith_error *error)
+{
+    records *r = &t->records;
+    PITH_TRY(pith_split_record(r, error));
+    /* pandas writes a missing cell of a single column as "". */
+    if (r->blank && !(t->layout.width == 1 && r->count && record_cells(r)[0].quoted)) {
+        if (r->count > 1)
+            tally_lines(&t->empty, 1, r->line);
+        t->last_break = r->line;
+        *kind = LINE_PASSED;
+        return PITH_OK;
     }
-    return !misfits;
+    bool comment = is_comment(t);
+    pith_status status = comment ? PITH_OK : read_cells(t, error);
+    if (comment || (status == PITH_BAD_DATA && repeats_head(t))) {
+        tally_lines(&t->skipped, 1, r->line);
+        t->last_break = comment ? t->last_break : r->line;
+        *kind = LINE_PASSED;
+        return PITH_OK;
+    }
+    if (status == PITH_BAD_DATA && is_note(t))
+        *kind = LINE_NOTE;
+    return status;
 }
 
-static void widen_bytes(dataset *set)
-{
-    buffer wide = {.size = mul_sizes(set->storage.size, sizeof(float))};
-    for (size_t i = 0; i < set->storage.size && pith_buffer_reserve(&wide, wide.size); i++)
-        ((float *)wide.bytes)[i] = ((uint8_t *)set->storage.bytes)[i];
-    pith_dataset_adopt(set, wide, PITH_F32);
-}
-
-static pith_status store_row(table *t, pith_error *error)
+pith_status pith_table_read(table *t, line_kind *kind, pith_error *error)
 {
     dataset *set = t->set;
-    if (set->type == PITH_U8) {
-        uint8_t *room = pith_buffer_room(&set->storage, set->width);
-        if (room && store_as_bytes(t->row, set->width, room))
-            set->storage.size += set->width;
-        else if (room)
-            widen_bytes(set);
+    *kind = LINE_ROW;
+    PITH_TRY(pith_next_record(&t->records, error));
+    if (!t->records.text) {
+        *kind = LINE_NONE;
+    } else if (pith_repeats_header(t)) {
+        tally_lines(&t->skipped, 1, t->records.line);
+        *kind = LINE_HEADER;
+    } else if (t->records.split || !read_plainly(t)) {
+        PITH_TRY(read_carefully(t, kind, error));
     }
-    if (set->type == PITH_F32)
-        pith_buffer_add(&set->storage, t->row, set->width * sizeof *t->row);
-    if (set->storage.failed)
-        return OUT_OF_MEMORY(error);
-    set->values = set->storage.bytes;
-    set->rows++;
+    if (*kind != LINE_ROW)
+        return PITH_OK;
+    PITH_TRY(pith_dataset_add_row(set, t->row, error));
     pith_buffer_add(&set->lines, &t->records.line, sizeof t->records.line);
     for (const cell *c = t->carried; c < t->carried + set->carried.count; c++)
         pith_dataset_carry(set, c->text, c->size, c->quoted);
     return PITH_OK;
 }
 
-pith_status pith_table_read(table *t, pith_error *error)
+void pith_table_report(table *t)
 {
-    PITH_TRY(pith_next_record(&t->records, error));
-    bool is_row = t->records.text != NULL;
-    if (is_row && (t->records.split || pith_repeats_header(t) || !read_plainly(t)))
-        PITH_TRY(read_carefully(t, &is_row, error));
-    return is_row ? store_row(t, error) : PITH_OK;
-}
-
-void pith_table_report_empty(table *t)
-{
-    if (t->empty_rows == 1)
-        pith_list_format(&t->set->notices, "line %" PRIu64 " has nothing in it", t->first_empty);
-    else if (t->empty_rows)
-        pith_list_format(&t->set->notices,
-                         "%zu rows have nothing in them, the first on line %" PRIu64, t->empty_rows,
-                         t->first_empty);
-    t->empty_rows = 0;
+    name_list *notices = &t->set->notices;
+    if (t->empty.count == 1)
+        pith_list_format(notices, "line %" PRIu64 " has nothing in it", t->empty.first);
+    else if (t->empty.count)
+        pith_list_format(notices, "%zu rows have nothing in them, the first on line %" PRIu64,
+                         t->empty.count, t->empty.first);
+    if (t->skipped.count == 1)
+        pith_list_format(notices, "skipped line %" PRIu64 ", which is not a row", t->skipped.first);
+    else if (t->skipped.count)
+        pith_list_format(notices, "skipped %zu lines that are not rows, the first on line %" PRIu64,
+                         t->skipped.count, t->skipped.first);
+    t->empty.count = t->skipped.count = 0;
 }

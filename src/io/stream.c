@@ -1,4 +1,5 @@
 /* Rows as they arrive. The dataset holds one window of values, and the last row's text. */
+#include "io/dataset/labels.h"
 #include "io/open.h"
 #include "io/table/table.h"
 
@@ -10,7 +11,7 @@ typedef enum stream_state { STREAM_NEW, STREAM_ROWS, STREAM_ENDED } stream_state
 struct pith_stream {
     stream_state state;
     const char *path;
-    char *copies[5]; /* of the path and the options' text */
+    char *copies[6]; /* of the path and the options' text */
     read_request request;
     source in;
     table table;
@@ -29,7 +30,8 @@ pith_status pith_stream_open(const char *path, const pith_read_options *options,
         return OUT_OF_MEMORY(error);
     pith_status status = pith_request_init(&s->request, options, error);
     pith_read_options *own = &s->request.options;
-    const char **texts[] = {&path, &own->labels, &own->label_column, &own->columns, &own->ignore};
+    const char **texts[] = {&path,         &own->labels, &own->label_column,
+                            &own->columns, &own->ignore, &own->missing_values};
     for (size_t i = 0; i < COUNT_OF(s->copies); i++) {
         s->copies[i] = *texts[i] ? strdup(*texts[i]) : NULL;
         if (*texts[i] && !s->copies[i])
@@ -90,8 +92,8 @@ static void advance(pith_stream *s)
         pith_list_free(&set->notices);
     set->view.notices.count = 0;
     set->labels.size = set->lines.size = set->text.size = set->text_starts.size = 0;
-    if (set->rows == s->request.options.window) {
-        size_t row_bytes = set->width * sizeof(float);
+    if (set->rows == set->schema->window) {
+        size_t row_bytes = set->width * type_bytes(set->type);
         set->rows--;
         set->storage.size -= row_bytes;
         memmove(set->storage.bytes, (char *)set->storage.bytes + row_bytes, set->storage.size);
@@ -104,9 +106,11 @@ static pith_status number_label(pith_stream *s, pith_error *error)
     char line[32];
     pith_status status = pith_labels_from_column(set, &s->request, (size_t)s->table.label, error);
     if (status == PITH_OK)
+        status = pith_number_labels(set, &s->request, error);
+    if (status == PITH_OK)
         return PITH_OK;
     set->rows--;
-    set->storage.size -= set->width * sizeof(float);
+    set->storage.size -= set->width * type_bytes(set->type);
     snprintf(line, sizeof line, "line %" PRIu64, s->table.records.line);
     return pith_prefix_error(status, line, error);
 }
@@ -117,18 +121,19 @@ static pith_status next_line(pith_stream *s, const pith_dataset **rows, pith_err
     dataset *set = &s->set;
     advance(s);
     size_t before = set->rows;
-    while (set->rows == before && !s->table.empty_rows) {
+    while (set->rows == before && !s->table.empty.count && !s->table.skipped.count) {
+        line_kind kind;
         if (s->rows_read == s->request.limit)
             return PITH_OK;
-        PITH_TRY(pith_table_read(&s->table, error));
-        if (!s->table.records.text)
+        PITH_TRY(pith_table_read(&s->table, &kind, error));
+        if (kind == LINE_NONE)
             return PITH_OK;
     }
-    pith_table_report_empty(&s->table);
+    pith_table_report(&s->table);
     if (set->rows > before && s->table.label >= 0)
         PITH_TRY(number_label(s, error));
     s->rows_read += set->rows - before;
-    PITH_TRY(pith_dataset_publish(set, s->request.options.window, error));
+    PITH_TRY(pith_dataset_publish(set, error));
     *rows = &set->view;
     return PITH_OK;
 }

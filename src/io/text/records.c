@@ -1,11 +1,10 @@
-/* Cuts text into rows and cells. A line ends with LF, CRLF or CR. */
-#include "io/table/table.h"
+#include "io/text/records.h"
 
 #include <string.h>
 
 typedef enum split_result { SPLIT_DONE, SPLIT_OPEN_QUOTE, SPLIT_STRAY_QUOTE } split_result;
 
-/* Also the NULs of fixed-width exports, and the Ctrl-Z that ends a DOS file. */
+/* Also NULs, and the Ctrl-Z that ends a DOS file. */
 static bool is_padding(char c) { return c == ' ' || c == '\t' || c == '\0' || c == '\x1a'; }
 
 static bool is_delimiter(char c, char delimiter)
@@ -65,14 +64,15 @@ static split_result take_cell(const char **text, const char *end, const char *fi
 static split_result split(records *r, size_t first_line)
 {
     const char *text = r->text, *end = text + r->size;
-    size_t hashes = strspn(text, "#");
-    r->comment = hashes && (hashes == r->size || text[hashes] == ' ' || hashes > 1);
+    size_t marks = strspn(text, *text == '%' ? "%" : "#");
+    r->comment =
+        marks && (marks == r->size || text[marks] == ' ' || (marks > 1 && is_letter(text[marks])));
     r->blank = true;
     r->cells.size = r->count = 0;
     r->split = true;
     if (r->line == 1 && r->size == strlen("sep=;") && strncmp(text, "sep=", 4) == 0)
         return SPLIT_DONE; /* a hint for Excel */
-    for (text += r->comment ? hashes : 0; r->count <= PITH_MAX_COLUMNS; text++) {
+    for (text += r->comment && !r->keep_marks ? marks : 0; r->count <= PITH_MAX_COLUMNS; text++) {
         cell *next = pith_buffer_room(&r->cells, sizeof *next);
         if (!next)
             break;
@@ -164,15 +164,15 @@ pith_status pith_next_record(records *r, pith_error *error)
     source *in = r->in;
     r->text = NULL;
     r->split = false;
-    if (r->last_line && r->lines >= r->last_line)
-        return PITH_OK;
-    PITH_TRY(pith_source_need(in, 1, error));
-    if (r->after_cr && *source_text(in) == '\n') {
-        in->at++;
+    size_t limit = r->limit ? r->limit : SIZE_MAX;
+    for (; in->at < limit; in->at++) {
         PITH_TRY(pith_source_need(in, 1, error));
+        bool line_feed = r->after_cr && *source_text(in) == '\n';
+        r->after_cr = false;
+        if (!line_feed)
+            break;
     }
-    r->after_cr = false;
-    if (!source_left(in))
+    if (in->at >= limit || !source_left(in))
         return PITH_OK;
     bool quotes = false;
     r->line = r->lines + 1;

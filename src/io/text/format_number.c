@@ -1,36 +1,19 @@
-/* Between floats and decimal digits. strtof and printf would follow the locale, and take several
- * times as long as all the rest of reading or writing a table. */
-#include "io/table/cell.h"
+/* printf would follow the locale, and take several times as long as all the rest of writing a
+ * table. */
+#include "io/text/number.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { EXACT_POWERS = 22 };
-
-double pith_scale_by_ten(double value, int exponent)
+/* value * 10^exponent, within a few units in the last place. */
+static double scale_by_ten(double value, int exponent)
 {
-    static const double powers[EXACT_POWERS + 1] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                                    1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
-                                                    1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22};
+    const double *powers = pith_powers_of_ten;
     for (; exponent > EXACT_POWERS; exponent -= EXACT_POWERS)
         value *= powers[EXACT_POWERS];
     for (; exponent < -EXACT_POWERS; exponent += EXACT_POWERS)
         value /= powers[EXACT_POWERS];
     return exponent < 0 ? value / powers[-exponent] : value * powers[exponent];
-}
-
-double pith_long_mantissa(const char *digits, const char *end, int *exponent)
-{
-    int64_t mantissa = 0;
-    for (; digits < end; digits++) {
-        if (!is_digit(*digits))
-            continue;
-        if (mantissa < INT64_MAX / 10)
-            mantissa = mantissa * 10 + (*digits - '0');
-        else
-            ++*exponent;
-    }
-    return (double)mantissa;
 }
 
 /* The shortest digits * 10^exponent that lies nearer to `value` than to the floats beside it. */
@@ -42,7 +25,7 @@ static uint64_t shortest_digits(float value, int *exponent)
     int binary = field ? (int)field - 127 : ilogbf(value);
     *exponent = (binary + 4096) * 1233 / 4096 - 1233 - 9; /* log10(2) is about 1233 / 4096 */
 
-    double scaled = pith_scale_by_ten(value, -*exponent);
+    double scaled = scale_by_ten(value, -*exponent);
     double half_step = scaled / (field ? fraction | 0x800000 : fraction) / 2;
     double margin = half_step / (1 << 20); /* covers the rounding of `scaled` */
     uint64_t low =
