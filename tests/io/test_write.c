@@ -20,9 +20,9 @@ Test(write, codes_read_back_as_they_were)
         MUST(pith_write(paths[i], &output, &error));
         const pith_dataset *set = load(paths[i], NULL);
         cr_assert(set->data.rows == 10 && set->data.features == 2 && !set->notices.count);
-        float read[COUNT_OF(values)];
+        float read[10][2];
         for (size_t row = 0; row < set->data.rows; row++)
-            pith_data_row(&set->data, row, read + row * set->data.features);
+            pith_data_row(&set->data, row, read[row]);
         cr_expect_arr_eq(read, values, sizeof values);
     }
 }
