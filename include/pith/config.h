@@ -90,7 +90,9 @@ typedef struct pith_config {
      * one standard deviation. */
     bool normalize;
 
-    uint64_t reserved[23]; /* room for later settings */
+    double dropout; /* the share of each hidden layer's outputs that training zeroes */
+
+    uint64_t reserved[22]; /* room for later settings */
 } pith_config;
 
 /* The reference job: one hidden layer of 400, 20 latent units, ReLU, Bernoulli, batch 128, Adam at

@@ -31,6 +31,7 @@ class Parameters:
     hidden: int | Sequence[int] | None = None
     latent: int | None = None
     activation: Literal["relu", "tanh", "sigmoid"] | None = None
+    dropout: float | None = None
     likelihood: Literal["bernoulli", "gaussian", "mse", "l1"] | None = None
     fixed_scale: float | None = None
     variance_floor: float | None = None

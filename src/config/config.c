@@ -110,6 +110,8 @@ static pith_status check_combinations(const pith_config *c, pith_error *error)
          "contractive and sparsity are for model ae; a VAE is regularised by its KL term"},
         {penalised && !c->hidden.count && !c->conv.count,
          "contractive and sparsity act on a hidden layer, and hidden is none"},
+        {c->dropout > 0 && !c->hidden.count && !c->conv.count,
+         "dropout acts on hidden layers, and hidden is none"},
         {c->contractive > 0 && c->conv.count, "contractive needs a dense first layer, not conv"},
         {c->denoise >= 1 && c->denoise_kind == PITH_CORRUPT_MASK,
          "denoise is the share of inputs masked, so it must be below 1; for additive noise, set "

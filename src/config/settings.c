@@ -37,6 +37,8 @@ static const pith_field fields[] = {
     FIELD(latent, "latent", "model", INTEGER, "N", 1, 65536, "latent units"),
     FIELD(activation, "activation", "model", CHOICE, "relu|tanh|sigmoid", 0, 0,
           "of the hidden layers"),
+    FIELD(dropout, "dropout", "model", REAL, "X", 0, 0.99,
+          "zero this share of each hidden layer's outputs in training"),
     FIELD(likelihood, "likelihood", "model", CHOICE, "bernoulli|gaussian|mse|l1", 0, 0,
           "how the decoder's output explains a row"),
     FIELD(fixed_scale, "fixed-scale", "model", REAL, "X", 0, BILLION,

@@ -9,7 +9,8 @@ enum {
     PITH_STREAM_LATENT,
     PITH_STREAM_BINARIZE,
     PITH_STREAM_DENOISE,
-    PITH_STREAM_SAMPLE
+    PITH_STREAM_SAMPLE,
+    PITH_STREAM_DROPOUT = 128 /* and all after it: one for each hidden layer */
 };
 
 #endif

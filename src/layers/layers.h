@@ -24,6 +24,9 @@ enum { PITH_WEIGHT, PITH_BIAS };
 
 pith_id pith_add_activation(pith_draft *d, pith_id input, pith_activation activation);
 
+/* Zeroes the share `dropout` of the values in training. */
+pith_id pith_add_dropout(pith_draft *d, const char *name, pith_id input);
+
 /* Of two values with the same width and rows. */
 pith_id pith_add_sum(pith_draft *d, const char *name, pith_id first, pith_id second);
 

@@ -8,9 +8,13 @@
 /* What follows the product of every hidden layer. */
 static pith_id finish_hidden(pith_draft *d, pith_id x, bool penalised)
 {
+    const char *layer = pith_value_name(&d->graph, x);
     if (penalised && (d->config->contractive > 0 || d->config->sparsity > 0))
         pith_add_penalty(d, x);
-    return pith_add_activation(d, x, d->config->activation);
+    x = pith_add_activation(d, x, d->config->activation);
+    if (d->config->dropout > 0)
+        x = pith_add_dropout(d, pith_format_name("%s_dropout", layer).text, x);
+    return x;
 }
 
 static pith_id add_condition(pith_draft *d, const char *side, pith_id x)

@@ -85,6 +85,8 @@ Test(config, senseless_settings_are_refused_with_the_reason)
         {"weight-decay=-1", "decay"},
         {"validation=1", "validation"},
         {"denoise=1", "denoise"},
+        {"dropout=1", "dropout"},
+        {"dropout=0.1 hidden=none", "hidden"},
         {"iwae=true", "samples"},
         {"iwae=true samples=5 free-bits=1", "free"},
         {"contractive=1", "contractive"},

@@ -83,6 +83,9 @@ Test(differences, every_objective_has_the_slope_of_its_gradient)
         "model=ae contractive=0.5 activation=relu",
         "shape=3x2 conv=2 hidden=none binarize=true",
         "shape=2x3 conv=3 model=ae denoise=0.3 sparsity=0.2",
+        "dropout=0.3 hidden=5,4 samples=2",
+        "dropout=0.3 model=ae contractive=0.5 activation=relu",
+        "dropout=0.3 shape=3x2 conv=3 activation=relu",
     };
     FOR_EACH_ISA (isa) {
         for (size_t i = 0; i < COUNT_OF(objectives); i++)
