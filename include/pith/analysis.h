@@ -1,4 +1,4 @@
-/* Diagnose a model, map and model its codes, and judge its anomaly scores.
+/* Diagnose a model, map and model its codes, and measure how its anomaly scores rank.
  *
  * Unlike training and inference, these calls allocate what they need, and free it before they
  * return. Results depend on the seed and the instruction set, never on the thread count. */

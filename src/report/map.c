@@ -10,7 +10,7 @@ enum {
     VOTERS = 5,
     FEW_POINTS = 300,
     MANY_POINTS = 3000,
-    HEART_TRIALS = 100,
+    DENSITY_TRIALS = 100,
     LAYER_ROWS = 1000, /* colours take turns, so that none hides the others */
     NAME_BYTES = 12    /* of a label that is written on the map itself */
 };
@@ -100,26 +100,26 @@ typedef struct spot {
     double x, y; /* in percent */
 } spot;
 
-/* Of some of the colour's points, the one with the most company. `spots` is [rows]. */
-static spot heart_of(const code_map *m, size_t colour, spot *spots)
+/* Of some of the colour's points, the one with the most others near it. `spots` is [rows]. */
+static spot densest_spot(const code_map *m, size_t colour, spot *spots)
 {
     size_t count = 0;
     for (size_t row = 0; row < m->page->sample.rows; row++)
         if (m->colours[row] == colour)
             spots[count++] = (spot){pith_chart_x(&m->chart, m->xy[2 * row]),
                                     pith_chart_y(&m->chart, m->xy[2 * row + 1])};
-    spot heart = spots[0];
+    spot densest = spots[0];
     double most = 0;
-    for (size_t i = 0; i < count; i += div_up(count, HEART_TRIALS)) {
-        double company = 0;
+    for (size_t i = 0; i < count; i += div_up(count, DENSITY_TRIALS)) {
+        double density = 0;
         for (size_t j = 0; j < count; j++) {
             double x = spots[i].x - spots[j].x, y = spots[i].y - spots[j].y;
-            company += 1 / (100 + x * x + y * y);
+            density += 1 / (100 + x * x + y * y);
         }
-        heart = company > most ? spots[i] : heart;
-        most = fmax(most, company);
+        densest = density > most ? spots[i] : densest;
+        most = fmax(most, density);
     }
-    return heart;
+    return densest;
 }
 
 /* Writes short labels on their clusters, leaving out any that would touch an earlier one. */
@@ -133,7 +133,7 @@ static void name_clusters(const code_map *m, spot *scratch)
         size_t bytes = name ? strlen(name) : 2;
         bool clear = bytes <= NAME_BYTES;
         reach[i] = clear ? 2 * (double)bytes : -INFINITY;
-        at[i] = heart_of(m, i, scratch);
+        at[i] = densest_spot(m, i, scratch);
         at[i].x = fmax(reach[i], fmin(at[i].x, 100 - reach[i]));
         for (size_t j = 0; j < i; j++)
             clear = clear &&
