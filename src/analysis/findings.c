@@ -233,11 +233,12 @@ static void check_history(const pith_model *model, trend t, bool collapsed,
     const pith_config *config = pith_get_config(model);
     pith_info info;
     pith_get_info(model, &info);
+    bool passed_its_best = info.best_epoch && info.best_epoch < info.epochs;
     if (t.verdict >= TREND_OVERTRAINED)
         find_overfitting(config, t, diagnosis);
     else if (t.verdict == TREND_WIDE_GAP)
         find_few_rows(t, diagnosis);
-    else if (t.verdict != TREND_SETTLED && !info.stopped_early && !collapsed)
+    else if (t.verdict != TREND_SETTLED && !passed_its_best && !collapsed)
         find_unfinished(config, t, diagnosis);
 }
 

@@ -149,6 +149,9 @@ Test(findings, no_overfitting_once_early_stopping_keeps_the_best)
     pith_diagnosis diagnosis =
         diagnosis_of(fitted_model(&train, &test, "epochs=300 patience=200"), &test);
     expect(&diagnosis, "overfitting", false);
+    diagnosis = diagnosis_of(fitted_model(&train, &test, "epochs=100 patience=100"), &test);
+    expect(&diagnosis, "overfitting", false);
+    expect(&diagnosis, "still_improving", false);
 }
 
 Test(findings, still_improving)
