@@ -39,14 +39,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     if (size < 2 || bytes[1] == 0x1f) /* gzip is fuzzed with IDX */
         return 0;
-    const pith_read_options choices[] = {{.limit = 0},
-                                         {.limit = 2, .window = 2, .decimal = ','},
-                                         {.shape = {2, 1, 0}},
-                                         {.columns = "b,a", .label_column = "time"},
-                                         {.ignore = "1", .labels = as_file(bytes + 1, size - 1)},
-                                         {.model = table_model(1), .codes = true},
-                                         {.model = table_model(1)},
-                                         {.model = table_model(2)}};
+    const pith_read_options choices[] = {
+        {.limit = 0},
+        {.limit = 2, .window = 2, .decimal = ','},
+        {.shape = {2, 1, 0}},
+        {.header_line = 2, .skip_lines = 3, .missing_values = "x,-9"},
+        {.header_line = PITH_NO_HEADER, .skip_lines = 1},
+        {.columns = "b,a", .label_column = "time"},
+        {.ignore = "1", .labels = as_file(bytes + 1, size - 1)},
+        {.model = table_model(1), .codes = true},
+        {.model = table_model(1)},
+        {.model = table_model(2)}};
     const pith_read_options *options = &choices[*bytes % COUNT_OF(choices)];
     read_and_inspect(bytes + 1, size - 1, options);
     if (options->model)

@@ -136,6 +136,13 @@ Test(arrays, numpy_orders)
     cr_expect(set->shape.width == 5 && set->shape.height == 1 && set->shape.channels == 3);
 }
 
+Test(arrays, declared_missing_numbers_reach_the_schema)
+{
+    put_npy("a.npy", "<f4", false, "2, 1", (float[]){1, -9999}, 8);
+    const pith_schema *schema = load("a.npy", OPTIONS(.missing_values = "-9999"))->data.schema;
+    cr_expect(schema->missing_number_count == 1 && schema->missing_numbers[0] == -9999);
+}
+
 Test(arrays, other_integers_are_packed_without_loss)
 {
     const struct {

@@ -257,6 +257,24 @@ Test(csv, bookkeeping_columns_are_set_aside_and_carried)
     cr_expect_str_eq(labels_of(set), "ok:1,bad:0,:-1");
 }
 
+Test(csv, columns_named_like_a_label_are_set_aside)
+{
+    static const char *const names[] = {"target",     "Class",     "anomaly",
+                                        "is_anomaly", "isOutlier", "outlier"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        char text[64];
+        snprintf(text, sizeof text, "a,%s,b\n5,0,6\n2,1,3\n", names[i]);
+        const pith_dataset *set = load_text(text, NULL);
+        cr_expect_str_eq(table_of(set), "a,b=5 6;2 3");
+        cr_expect_str_eq(labels_of(set), "0:0,1:1");
+        EXPECT_HAS(joined(set->notices), names[i]);
+    }
+    cr_expect_str_eq(table_of(load_text("a,class,label\n5,1,0\n2,3,1\n", NULL)), "a=5;2");
+    cr_expect_str_eq(table_of(load_text("a,target\n5,0.25\n2,1.5\n", NULL)),
+                     "a,target=5 0.25;2 1.5");
+    cr_expect_str_eq(table_of(load_text("date,target\nMo,7\nTu,3\n", NULL)), "target=7;3");
+}
+
 Test(csv, large_labels_make_no_unused_classes)
 {
     cr_expect_str_eq(labels_of(load_text("a,label\n1,50000\n2,404\n", NULL)), "50000:1,404:0");

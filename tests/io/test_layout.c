@@ -77,6 +77,8 @@ static const log_file exports[] = {
     {"@attribute n real\n@attribute a real\n@attribute kind {p,q}\n@data\n", "%1$d,%2$g,p\n", "",
      "a"},
     {"Gain,5\nRate,1000\n\n", "%d,%g\n", "", "2"},
+    {"CH,Range,Max\nCH1,10V,1\nCH2,10V,1\nCH3,5V,1\nCH4,5V,1\nCH5,1V,1\nData\nn,a,b\n",
+     "%d,%g,%g\n", "", "a,b"},
     {"Name,Bob\nSite,north\n", "%d,%g,%g\n", "", "2,3"},
 };
 
@@ -133,6 +135,11 @@ Test(layout, rows_are_never_taken_for_a_preamble_or_a_trailer)
     put_export(&(log_file){"n,a,b\n", "%d,%g,%g\n", "", ""}, "%d,5\n", 40);
     EXPECT_HAS(refusal("log", NULL), "--header-line N");
     cr_expect_eq(load("log", OPTIONS(.header_line = 41))->data.rows, ROWS);
+}
+
+Test(layout, words_below_most_rows_are_no_header)
+{
+    EXPECT_HAS(text_refusal("5,2\n3,4\nopen,shut\n5,6\n", NULL), "line 3 looks like a header");
 }
 
 Test(layout, options_settle_doubt)

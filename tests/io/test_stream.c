@@ -3,6 +3,8 @@
 
 #include <fcntl.h>
 #include <malloc.h>
+#include <sched.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 static pith_stream *stream;
@@ -85,6 +87,30 @@ Test(stream, passes_a_preamble_with_numbers_and_counts_comments)
     cr_expect_str_eq(joined(rows->notices), "skipped line 7, which is not a row");
     EXPECT_ANSWER("10:01,1700000001,3\n", "1.7e+09 3");
     cr_expect(((const double *)rows->data.values)[0] == 1700000001 && rows->data.lines[0] == 8);
+}
+
+/* Another process sends each line once the one before has been read. */
+static void trickle(const char *text)
+{
+    cr_assert(fcntl(STDIN_FILENO, F_SETFL, 0) == 0);
+    if (fork() != 0)
+        return;
+    for (size_t size; *text; text += size) {
+        size = strcspn(text, "\n") + 1;
+        int unread = write(writer, text, size) > 0;
+        while (unread && ioctl(STDIN_FILENO, FIONREAD, &unread) == 0)
+            sched_yield();
+    }
+    _exit(0);
+}
+
+Test(stream, a_preamble_may_arrive_line_by_line)
+{
+    start("a,b\n1,2\n", 1);
+    trickle("#group,false,true\nScope\nGain,1,2\na,b,Start,Step\nVolt,Volt,-1.0e-03,1.0e-05\n5."
+            "125e0,6.125e0,\n1.5,2.5,\n3.5,4.5,\n");
+    close(writer);
+    cr_expect_str_eq(answer(""), "5.125 6.125");
 }
 
 Test(stream, needs_no_header)

@@ -119,3 +119,72 @@ pith_status pith_classify_columns(table *t, block *b, pith_error *error)
     records_seek(r, start);
     return PITH_OK;
 }
+
+const char *pith_name_in(cell c, buffer *space)
+{
+    char *name = pith_buffer_room(space, c.size + 1);
+    if (!name)
+        return "";
+    pith_copy_text(name, c.text, c.size, c.quoted);
+    for (char *next = name; *next; next++)
+        *next = (unsigned char)*next < ' ' ? ' ' : *next;
+    return name + (name[0] == '\'' && name[1] && strchr(FORMULA_STARTS, name[1]));
+}
+
+/* (kg), m/s, %, a rule of dashes, or a common unit in plain letters. */
+static bool looks_like_unit(cell c)
+{
+    if (strspn(c.text, "-=+_") >= c.size || strchr("([", *c.text) ||
+        (c.size <= 6 && strcspn(c.text, "/%\xb0\r\n") < c.size))
+        return true;
+    return c.size == 1 ? strchr("smgVWKN", *c.text) != NULL
+                       : pith_word_among(c.text, c.size,
+                                         "sec second ms us mm km kg mv volt volts ma kw kwh hz rpm "
+                                         "pa hpa kpa bar psi degc");
+}
+
+outline pith_outline_line(const table *t, block *b, position start)
+{
+    const records *r = &t->records;
+    const name_list *model = &t->request->names;
+    const cell *cells = record_cells(r);
+    outline o = {.start = start,
+                 .end = records_tell(r),
+                 .line = r->line,
+                 .comment = r->comment,
+                 .after_blank = r->line > start.lines + 1,
+                 .starts_with_letter = cells->size && is_letter(*cells->text),
+                 .starts_with_hash = *r->text == '#',
+                 .starts_quoted = cells->quoted,
+                 .starts_empty = !cells->size,
+                 .spaced = memchr(r->text, ' ', r->size),
+                 .count = r->count,
+                 .name_points = cells->size ? 0 : 2};
+    for (size_t i = 0; i < r->count; i++) {
+        cell c = cells[i];
+        if (!c.size)
+            continue;
+        o.filled++;
+        o.used = i + 1;
+        reading got = pith_table_cell(t, c);
+        cell_kind expected = i < b->width ? b->columns[i].kind : CELL_WORD;
+        o.kinds[got.kind == expected || got.kind == CELL_MISSING ? got.kind : CELL_WORD] +=
+            expected != CELL_WORD;
+        if (got.kind == CELL_NUMBER) {
+            o.uneven |= o.series && got.value != o.last + 1;
+            o.unordered |=
+                o.series && (got.value == o.last ||
+                             (o.series > 1 && (got.value > o.last) != (o.last > o.first)));
+            o.first = o.series++ ? o.first : got.value;
+            o.last = got.value;
+        }
+        o.model_names += model->count && pith_list_find(model, pith_name_in(c, &b->space)) >= 0;
+        bool unit = got.kind != CELL_NUMBER && looks_like_unit(c);
+        bool repeated =
+            i && c.size == cells[i - 1].size && !memcmp(c.text, cells[i - 1].text, c.size);
+        o.units += unit;
+        if (i < b->figures_end && !unit && !repeated)
+            o.name_points += got.kind == CELL_WORD && !is_digit(*c.text) ? 2 : 1;
+    }
+    return o;
+}

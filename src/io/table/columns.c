@@ -58,26 +58,34 @@ static pith_status gather(table *t, pith_source_column *columns, spelling *spell
 }
 
 /* Lists the carried columns, and takes the decimal mark that most features show. */
-static void follow_schema(table *t, const spelling *spellings)
+static void follow_schema(table *t, const pith_source_column *columns, const spelling *spellings)
 {
     const pith_schema *schema = t->set->schema;
-    size_t points = 0, commas = 0;
+    size_t points = 0, commas = 0, numbers = 0, words = 0;
     t->label = -1;
     for (size_t i = 0; i < schema->column_count; i++) {
         pith_role role = schema->columns[i].role;
-        points += role == PITH_ROLE_FEATURE ? spellings[i].points : 0;
-        commas += role == PITH_ROLE_FEATURE ? spellings[i].commas : 0;
+        if (role == PITH_ROLE_FEATURE) {
+            points += spellings[i].points;
+            commas += spellings[i].commas;
+            numbers += columns[i].profile.numbers;
+            words += columns[i].profile.words;
+        }
         if (role == PITH_ROLE_LABEL)
             t->label = (ptrdiff_t)t->set->carried.count;
         if (role >= PITH_ROLE_LABEL)
             pith_list_add(&t->set->carried, schema->columns[i].name);
         if (role != PITH_ROLE_PADDING)
             t->most_cells = i + 1;
-        if (role == PITH_ROLE_FEATURE || (role != PITH_ROLE_PADDING && i < t->layout.row_width))
+        if (role == PITH_ROLE_FEATURE ||
+            (role != PITH_ROLE_PADDING && role != PITH_ROLE_EMPTY && i < t->layout.row_width))
             t->fewest_cells = i + 1;
     }
     if (!t->point && points + commas)
         t->point = commas > points ? ',' : '.';
+    /* A stream waits while its features hold little more than a line of units. */
+    if (!numbers || (words >= schema->width && numbers < LIVE_ROWS * schema->width))
+        t->layout.rows = 0;
     t->point_shown = t->point;
 }
 
@@ -108,7 +116,7 @@ static pith_status describe(table *t, pith_source_column *columns, spelling *spe
     PITH_TRY(pith_schema_create(&described, &set->schema, error));
     set->width = set->schema->width;
     set->shape = set->schema->shape;
-    follow_schema(t, spellings);
+    follow_schema(t, columns, spellings);
     return set->carried.failed ? OUT_OF_MEMORY(error) : PITH_OK;
 }
 

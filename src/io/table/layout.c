@@ -6,102 +6,17 @@
 
 enum { REACH = 4 }; /* the most lines between the header and the rows, not counting comments */
 
-/* A line that is not blank, seen against the block. */
-typedef struct outline {
-    position start, end;
-    uint64_t line; /* 0: there is no such line */
-    bool comment, after_blank, starts_with_letter, starts_quoted, starts_empty, spaced;
-    size_t count, filled, used; /* cells; those that hold something; up to the last of those */
-    size_t kinds[CELL_KINDS];   /* in the columns of figures, where any misfit counts as a word */
-    size_t name_points;         /* 2 for a cell that could be a name, 1 if it starts as a number */
-    size_t units, model_names;
-
-    /* Its numbers in any column, as a series. */
-    size_t series;
-    double first, last;
-    bool uneven, unordered; /* a step is not +1; the steps do not all go one way */
-} outline;
-
 typedef struct search {
     table *t;
     block block;
-    buffer space;
     outline header, above, first; /* so far: the names, the preamble's last line, the first row */
     size_t skipped, gap;          /* lines in the preamble; those below the header */
     size_t kept;                  /* lines since then that resemble rows */
     size_t ordered, same_steps;   /* of those after the first: series like its own */
+    size_t discarded;             /* lines of the preamble that could be rows */
     bool lone, headed;            /* `above` is unlike the line before; a clear header has come */
     bool unlabelled;              /* the second row does not start with a letter */
 } search;
-
-/* A header's cell as a name: on one line, and without the apostrophe that guards a formula. */
-static const char *name_in(cell c, buffer *space)
-{
-    char *name = pith_buffer_room(space, c.size + 1);
-    if (!name)
-        return "";
-    pith_copy_text(name, c.text, c.size, c.quoted);
-    for (char *next = name; *next; next++)
-        *next = (unsigned char)*next < ' ' ? ' ' : *next;
-    return name + (name[0] == '\'' && name[1] && strchr(FORMULA_STARTS, name[1]));
-}
-
-/* (kg), m/s, %, a rule of dashes, or a common unit in plain letters. */
-static bool looks_like_unit(cell c)
-{
-    if (strspn(c.text, "-=+_") >= c.size || strchr("([", *c.text) ||
-        (c.size <= 6 && strcspn(c.text, "/%\xb0\r\n") < c.size))
-        return true;
-    return c.size == 1 ? strchr("smgVWKN", *c.text) != NULL
-                       : pith_word_among(c.text, c.size,
-                                         "sec second ms us mm km kg mv volt volts ma kw kwh hz rpm "
-                                         "pa hpa kpa bar psi degc");
-}
-
-static outline outline_line(search *s, position start)
-{
-    const records *r = &s->t->records;
-    const name_list *model = &s->t->request->names;
-    const cell *cells = record_cells(r);
-    outline o = {.start = start,
-                 .end = records_tell(r),
-                 .line = r->line,
-                 .comment = r->comment,
-                 .after_blank = r->line > start.lines + 1,
-                 .starts_with_letter = cells->size && is_letter(*cells->text),
-                 .starts_quoted = cells->quoted,
-                 .starts_empty = !cells->size,
-                 .spaced = memchr(r->text, ' ', r->size),
-                 .count = r->count,
-                 .name_points = cells->size ? 0 : 2};
-    for (size_t i = 0; i < r->count; i++) {
-        cell c = cells[i];
-        if (!c.size)
-            continue;
-        o.filled++;
-        o.used = i + 1;
-        reading got = pith_table_cell(s->t, c);
-        cell_kind expected = i < s->block.width ? s->block.columns[i].kind : CELL_WORD;
-        o.kinds[got.kind == expected || got.kind == CELL_MISSING ? got.kind : CELL_WORD] +=
-            expected != CELL_WORD;
-        if (got.kind == CELL_NUMBER) {
-            o.uneven |= o.series && got.value != o.last + 1;
-            o.unordered |=
-                o.series && (got.value == o.last ||
-                             (o.series > 1 && (got.value > o.last) != (o.last > o.first)));
-            o.first = o.series++ ? o.first : got.value;
-            o.last = got.value;
-        }
-        o.model_names += model->count && pith_list_find(model, name_in(c, &s->space)) >= 0;
-        bool unit = got.kind != CELL_NUMBER && looks_like_unit(c);
-        bool repeated =
-            i && c.size == cells[i - 1].size && !memcmp(c.text, cells[i - 1].text, c.size);
-        o.units += unit;
-        if (i < s->block.figures_end && !unit && !repeated)
-            o.name_points += got.kind == CELL_WORD && !is_digit(*c.text) ? 2 : 1;
-    }
-    return o;
-}
 
 static bool has_row_width(const search *s, const outline *o)
 {
@@ -188,6 +103,7 @@ static void add_to_preamble(search *s, const outline *o, size_t place)
     s->lone = o->count != s->above.count;
     s->above = *o;
     s->skipped = place;
+    s->discarded += s->t->layout.rows;
     s->kept = s->ordered = s->same_steps = s->t->layout.rows = 0;
     s->t->layout.body = o->end;
 }
@@ -212,6 +128,8 @@ static void take_line(search *s, const outline *o)
     if (o->comment || !resembles_row(s, o)) {
         if (!o->comment && !continues_preamble(s, o))
             return;
+        if (s->kept > REACH && !s->t->request->options.header_line)
+            s->header = (outline){0};
         if (s->kept == 1 && fits(s, o)) /* names such as "time,1,2", above their units */
             add_to_preamble(s, &s->first, found->lines);
         add_to_preamble(s, o, found->lines + 1);
@@ -259,7 +177,7 @@ static pith_status read_names(search *s, pith_error *error)
     if (s->first.starts_quoted && s->first.used == count + 1 && s->first.used == s->block.width)
         pith_list_add(&found->names, "");
     for (size_t i = 0; i < count; i++) {
-        const char *name = name_in(record_cells(r)[i], &s->space);
+        const char *name = pith_name_in(record_cells(r)[i], &s->block.space);
         pith_list_add(&found->names, name + (!i && name[0] == '#' && name[1]));
     }
     found->width = found->names.count;
@@ -271,8 +189,8 @@ static pith_status settle_names(search *s, pith_error *error)
     layout *found = &s->t->layout;
     name_list *notices = &s->t->set->notices;
     const outline *above = &s->above;
-    bool given = s->t->request->options.header_line,
-         listed = !given && found->names.count == s->block.width;
+    bool given = s->t->request->options.header_line;
+    bool listed = !given && found->names.count == s->block.width;
     if (!given && !listed && s->kept &&
         (!s->header.line || s->header.comment || names_model(s, &s->first)) &&
         has_numbers_for_names(s)) {
@@ -297,9 +215,10 @@ static pith_status settle_names(search *s, pith_error *error)
     if (skipped)
         pith_list_format(notices, "skipped %zu line%s above the rows%s", skipped,
                          skipped == 1 ? "" : "s", place);
-    found->certain = names_model(s, &s->header) || given ||
-                     (s->kept && !s->first.starts_with_letter) ||
-                     (!s->t->live && s->header.kinds[CELL_WORD] > 1) || (s->t->live && !skipped);
+    bool plain = s->t->live ? !skipped : s->header.kinds[CELL_WORD] > 1;
+    found->certain =
+        given || names_model(s, &s->header) ||
+        (s->kept && !s->first.starts_with_hash && (plain || !s->first.starts_with_letter));
     if (!listed)
         pith_list_free(&found->names);
     return named ? read_names(s, error) : PITH_OK;
@@ -321,7 +240,7 @@ static pith_status walk(search *s, pith_error *error)
         PITH_TRY(pith_next_sample(r, error));
         if (!r->text)
             break;
-        outline o = outline_line(s, start);
+        outline o = pith_outline_line(s->t, &s->block, start);
         /* Settings that a blank line parts from the rows are not rows with faults. */
         if (o.after_blank && s->kept && !found->rows && !s->header.line &&
             s->first.starts_with_letter && s->first.series == 1)
@@ -329,9 +248,15 @@ static pith_status walk(search *s, pith_error *error)
         take_line(s, &o);
     }
     found->end = records_tell(r);
+    if (s->discarded > found->rows && !names_model(s, &s->header))
+        return PITH_FAIL(error, PITH_BAD_FILE,
+                         "line %" PRIu64
+                         " looks like a header, but most rows stand above it; " WAY_OUT,
+                         s->header.line);
     PITH_TRY(settle_names(s, error));
-    return found->names.failed || found->header.failed || s->space.failed ? OUT_OF_MEMORY(error)
-                                                                          : PITH_OK;
+    return found->names.failed || found->header.failed || s->block.space.failed
+               ? OUT_OF_MEMORY(error)
+               : PITH_OK;
 }
 
 pith_status pith_find_layout(table *t, pith_error *error)
@@ -341,6 +266,6 @@ pith_status pith_find_layout(table *t, pith_error *error)
     if (status == PITH_OK)
         status = walk(&s, error);
     free(s.block.columns);
-    pith_buffer_free(&s.space);
+    pith_buffer_free(&s.block.space);
     return status;
 }

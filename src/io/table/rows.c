@@ -68,20 +68,20 @@ reading pith_table_cell(const table *t, cell c)
     return pith_read_cell(c, point ? point : delimiter == ';' ? ',' : '.');
 }
 
-/* Of a number such as 1.234, read with a mark that nothing in the file has shown: whether thousands
- * are in doubt. They are unless the model knows the mark, and finds no thousandth more ordinary. */
+/* Whether it is in doubt that 1.234 means 1234, where nothing in the file has shown the mark. A
+ * model's mark settles it, unless only 1.234 would be ordinary to the model. */
 static bool is_doubtful(const table *t, size_t feature, double value)
 {
-    enum { ORDINARY = 10, FAR_OUT = 100 };
+    enum { ORDINARY = 10, FAR_OUT = 100 }; /* deviations */
     const pith_model *model = t->request->options.model;
+    bool known = t->request->model && t->request->model->decimal;
+    if (!known || !model || t->request->options.codes)
+        return !known;
     pith_info info;
     const float *offset, *factor;
-    if (!model || !t->request->model->decimal)
-        return !t->request->model || !t->request->model->decimal;
     pith_get_info(model, &info);
     pith_get_scaling(model, &offset, &factor);
-    return !t->request->options.codes && info.steps &&
-           fabs((value / 1000 - offset[feature]) * factor[feature]) < ORDINARY &&
+    return info.steps && fabs((value / 1000 - offset[feature]) * factor[feature]) < ORDINARY &&
            fabs((value - offset[feature]) * factor[feature]) > FAR_OUT;
 }
 

@@ -1,5 +1,4 @@
-/* Opens a table: looks ahead until its layout and columns are known, then goes back. Reads a whole
- * one. */
+/* Looks ahead until a table's layout and columns are known, then goes back and reads its rows. */
 #include "io/table/table.h"
 
 #include "io/dataset/labels.h"
@@ -12,7 +11,6 @@ enum {
     LAST_SAMPLE = 1 << 18,
     FEWEST_LINES = 12,
     ENOUGH_ROWS = 50,
-    LIVE_ROWS = 3,     /* that a stream may take to make sense, if they are certain */
     MOST_NOTES = 1000, /* lines in a trailer, or in a stream's preamble */
     QUOTED_LINES = 1000,
     LIVE_QUOTED_LINES = 20
@@ -87,8 +85,7 @@ static pith_status settle(table *t, pith_error *error)
                     (status == PITH_OK && found->certain && found->rows >= ENOUGH_ROWS &&
                      2 * found->rows > found->lines);
         }
-        /* More lines may mend a fault in the layout, but not one that kept the sample from its end.
-         */
+        /* More lines may mend a fault in the layout, but not one in reading the sample. */
         if (done || status == PITH_NO_MEMORY || (status != PITH_OK && found->end.at < r->limit)) {
             r->limit = 0;
             return status == PITH_OK && !t->live ? pith_describe_columns(t, error) : status;

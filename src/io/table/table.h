@@ -14,7 +14,10 @@
 
 #define WAY_OUT "say where the table starts with --header-line N or --skip-lines N"
 
-enum { SMALL_TABLE = 20 }; /* fewer rows than this can be part of a preamble or a trailer */
+enum {
+    SMALL_TABLE = 20, /* fewer rows than this can be part of a preamble or a trailer */
+    LIVE_ROWS = 3     /* that a stream may take to make sense */
+};
 
 typedef struct layout {
     size_t row_width;      /* cells in most rows */
