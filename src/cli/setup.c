@@ -4,9 +4,6 @@
 
 #include <string.h>
 
-/* The share of rows held out when --false-alarms asks for a threshold and nothing else is. */
-static const double SHARE_FOR_THRESHOLD = 0.1;
-
 static bool given(const cli_job *job, const char *setting)
 {
     return job_setting(job, setting)->given;
@@ -19,18 +16,29 @@ static pith_setting_text text_of(const pith_config *config, const char *setting)
     return value;
 }
 
-static pith_status read_training_data(cli_job *job)
+/* Reads DATA and any test rows, which are matched to it. */
+static pith_status read_data(cli_job *job)
 {
     pith_read_options options = job_read_options(job, PITH_SPLIT_TRAIN);
-    return job_read(job, job->data_path, &options, &job->data);
+    PITH_TRY(job_read(job, job->data_path, &options, &job->data));
+    const char *path = job->flags[FLAG_TEST].text;
+    if (!path && pith_has_test_split(job->data_path))
+        path = job->data_path;
+    if (!path)
+        return PITH_OK;
+    options.split = PITH_SPLIT_TEST;
+    options.labels = NULL; /* they are DATA's */
+    options.schema = job->data->data.schema;
+    return job_read(job, path, &options, &job->other);
 }
 
-static pith_status apply_flags(cli_job *job, pith_config *config)
+static pith_status choose_config(cli_job *job, pith_config *config)
 {
-    bool tested = job->flags[FLAG_TEST].given || pith_has_test_split(job->data_path);
-    if (job->flags[FLAG_FALSE_ALARMS].given && !tested && config->validation == 0)
-        config->validation = SHARE_FOR_THRESHOLD;
-
+    const bool conditional = job->flags[FLAG_CONDITIONAL].given;
+    if (conditional && !job->data->data.labels)
+        return WRONG_CALL(
+            job, "--conditional needs labels, and %s has none; give --labels or --label-column",
+            job->data_path);
     const char *names[MAX_FLAGS], *texts[MAX_FLAGS];
     size_t count = 0;
     flag f;
@@ -40,31 +48,8 @@ static pith_status apply_flags(cli_job *job, pith_config *config)
             texts[count++] = job->flags[id].text;
         }
     }
-    return pith_config_choose(config, names, texts, count, job->error);
-}
-
-static pith_status choose_config(cli_job *job, pith_config *config)
-{
-    const pith_dataset *set = job->data;
-    if (set->data.features > PITH_MAX_WIDTH)
-        return PITH_FAIL(job->error, PITH_BAD_DATA, "%s has %zu values a row; the limit is %u",
-                         job->data_path, set->data.features, PITH_MAX_WIDTH);
-    if (set->shape.width)
-        pith_config_init(config, (uint32_t)set->data.features);
-    else
-        pith_config_init_table(config, (uint32_t)set->data.features, set->data.rows);
-    PITH_TRY(apply_flags(job, config));
-    config->shape = set->shape;
-    config->window = set->window;
-    if (job->flags[FLAG_CONDITIONAL].given) {
-        if (!set->data.labels)
-            return WRONG_CALL(job,
-                              "--conditional needs labels, and %s has none; give --labels or "
-                              "--label-column",
-                              job->data_path);
-        config->classes = (uint32_t)set->classes.count;
-    }
-    return pith_config_check(config, job->error);
+    return pith_config_for_data(config, &job->data->data, job->other ? &job->other->data : NULL,
+                                conditional, names, texts, count, job->error);
 }
 
 static pith_status refuse_contradictions(cli_job *job, const char *path, const pith_config *stored)
@@ -98,7 +83,7 @@ static pith_status resume(cli_job *job, const char *path, pith_config *config)
     if (given(job, "epochs"))
         PITH_TRY(pith_set_epochs(job->model, job->asked.epochs, job->error));
     *config = *pith_get_config(job->model);
-    return read_training_data(job);
+    return read_data(job);
 }
 
 typedef struct phrase {
@@ -148,7 +133,7 @@ pith_status set_up_training(cli_job *job, const checkpoint *run, pith_config *co
     if (run->resumes) {
         PITH_TRY(resume(job, run->path, config));
     } else {
-        PITH_TRY(read_training_data(job));
+        PITH_TRY(read_data(job));
         PITH_TRY(choose_config(job, config));
     }
     describe(job->data, config);

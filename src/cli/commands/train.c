@@ -72,18 +72,6 @@ static bool on_progress(const pith_progress *progress, void *user)
     return true;
 }
 
-static pith_status read_test_data(cli_job *job)
-{
-    const char *path = job->flags[FLAG_TEST].text;
-    if (!path && pith_has_test_split(job->data_path))
-        path = job->data_path;
-    if (!path)
-        return PITH_OK;
-    pith_read_options options = job_read_options(job, PITH_SPLIT_TEST);
-    options.labels = NULL; /* they are DATA's */
-    return job_read(job, path, &options, &job->other);
-}
-
 static pith_status prepare(cli_job *job, const checkpoint *c)
 {
     pith_config config;
@@ -96,7 +84,7 @@ static pith_status prepare(cli_job *job, const checkpoint *c)
         PITH_TRY(pith_create(&config, &options, &job->model, job->error));
         PITH_TRY(pith_dataset_annotate(job->data, job->model, job->error));
     }
-    return read_test_data(job);
+    return PITH_OK;
 }
 
 static void print_result(const cli_job *job)
