@@ -86,6 +86,19 @@ Test(calls, plan_gives_the_arena_and_writes_nothing)
     cr_expect(has(pith_ok("plan images").out, line));
 }
 
+Test(calls, plan_lists_the_operations_and_their_fusion)
+{
+    write_images("images");
+    const char *text = pith_ok("plan images --hidden 8").out;
+    cr_expect(has(text, "dense(batch); weight fused, bias fused"));
+    cr_expect(has(text, "relu(encoder.fc1); forward in encoder.fc1; backward in encoder.fc_mu"));
+    json_t *list =
+        json_object_get(json_line(pith_ok("plan images --hidden 8 --json").out, 0), "operations");
+    json_t *first_layer = json_array_get(list, 1);
+    cr_expect_str_eq(json_string_value(json_object_get(first_layer, "kind")), "dense");
+    cr_expect_eq(number_at(first_layer, "width"), 8);
+}
+
 Test(calls, bench_measures_without_data)
 {
     json_t *result = json_line(pith_ok("bench --threads 1 --json").out, 0);

@@ -25,7 +25,7 @@ static void print_as_text(const cli_job *job, const pith_evaluation *result,
     const pith_config *config = pith_get_config(job->model);
     print_field("rows", "%zu", result->rows);
     print_field("loss", "%.3f nats per row", result->loss);
-    if (config->model == PITH_VAE) {
+    if (pith_capabilities(config) & PITH_HAS_POSTERIOR) {
         print_field("reconstruction", "%.3f", result->reconstruction);
         print_field("KL", "%.3f", result->kl);
     }

@@ -17,7 +17,7 @@ static pith_status sample(cli_job *job)
     PITH_TRY(job_load_model(job));
     if (job->data_path)
         PITH_TRY(job_read_data(job));
-    else if (pith_get_config(job->model)->model == PITH_AE)
+    else if (!(pith_capabilities(pith_get_config(job->model)) & PITH_HAS_PRIOR))
         return WRONG_CALL(job,
                           "a plain auto-encoder has no prior to draw from; add --mixture DATA");
 
