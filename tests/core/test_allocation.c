@@ -81,11 +81,16 @@ Test(allocation, nothing_is_allocated_after_set_up)
         pith_model *model = model_from(&config, (pith_options){.threads = 2});
         cr_assert_gt(allocations, before, "the counter missed the arena");
 
+        pith_model *shared = NULL;
+        OK(pith_share(model, NULL, &shared, &last_error));
+
         before = allocations;
-        bool worked = use_everything(model, &data, out, more);
+        bool worked = use_everything(model, &data, out, more) &&
+                      pith_score(shared, &data, more, out, &last_error) == PITH_OK;
         size_t made = allocations - before;
         cr_assert(worked, "%s: %s", settings, last_error.message);
         cr_assert_eq(made, 0, "%s: %zu allocations", settings, made);
+        pith_destroy(shared);
         pith_destroy(model);
     }
 }

@@ -1,10 +1,61 @@
 /* Whole models against the oracle, over seeded shapes, batch sizes and densities, so that every
  * dense, zero-skipping, fused and stored route of every table is taken. */
+#include "model/model.h"
 #include "oracle.h"
 
 #define TOLERANCE 1e-4
 #define KINK_MARGIN 2e-6
 #define STEPS 3
+#define SEEDS 50
+
+/* The routes show in how the sparse product is called, so each table is wrapped to count them. */
+typedef enum route {
+    DENSE,
+    SPARSE_FORWARD,
+    SPARSE_FUSED,
+    SPARSE_STORED,
+    SPARSE_WITH_DX,
+    SPARSE_DY,
+    ROUTES
+} route;
+
+static struct {
+    const pith_kernels *real;
+    pith_kernels counting;
+    size_t taken[ROUTES];
+} tables[PITH_ISA_COUNT], *current;
+
+static void count_product(const pith_product *product)
+{
+    /* Only a bias has an input with no step; its product is always dense. */
+    current->taken[DENSE] += product->a_step != 0;
+    current->real->product(product);
+}
+
+static void count_sparse_product(const pith_sparse_product *block)
+{
+    const bool of_weights = block->trained.weights,
+               backward = block->product.a_stride == 1 && block->product.a_step > 1;
+    current->taken[SPARSE_FORWARD] += !backward;
+    current->taken[SPARSE_FUSED] += block->step != NULL;
+    current->taken[SPARSE_STORED] +=
+        of_weights && block->product.start == block->product.c && !block->step;
+    current->taken[SPARSE_WITH_DX] += block->dots != NULL;
+    current->taken[SPARSE_DY] += backward && !of_weights;
+    current->real->sparse_product(block);
+}
+
+static void count_routes(pith_model *model)
+{
+    current = &tables[info_of(model).isa];
+    if (!current->real) {
+        current->real = model->weights->kernels;
+        current->counting = *current->real;
+        current->counting.product = count_product;
+        current->counting.sparse_product = count_sparse_product;
+    }
+    model->weights->kernels = &current->counting;
+}
 
 /* Small values are as likely as large ones. */
 static uint32_t random_size(size_t most)
@@ -231,6 +282,7 @@ static void check_config(const pith_config *c, unsigned seed)
                           step, rows, c->features, c->hidden.width[0], c->hidden.count, c->latent,
                           c->activation, c->likelihood, c->model, c->samples, c->iwae, c->classes,
                           c->conv.width[0], c->conv.count, c->shape.width, c->shape.height);
+            count_routes(models[i]);
             check_step(models[i], &t, i % 2);
         }
         weights = t.updated;
@@ -244,7 +296,7 @@ static void check_config(const pith_config *c, unsigned seed)
 static unsigned long seed_count(void)
 {
     const char *asked = getenv("PITH_TEST_SEEDS");
-    return asked ? strtoul(asked, NULL, 10) : 50;
+    return asked ? strtoul(asked, NULL, 10) : SEEDS;
 }
 
 static void search(pith_config (*draw_config)(void), unsigned long seeds)
@@ -258,5 +310,14 @@ static void search(pith_config (*draw_config)(void), unsigned long seeds)
     }
 }
 
-Test(routes, dense_models_follow_the_oracle) { search(dense_config, seed_count()); }
+Test(routes, dense_models_follow_the_oracle_on_every_route)
+{
+    search(dense_config, seed_count());
+    FOR_EACH_ISA (isa) {
+        /* A shortened search need not reach the rarest route. */
+        for (route r = DENSE; r < (seed_count() < SEEDS ? SPARSE_DY : ROUTES); r++)
+            cr_expect_gt(tables[isa].taken[r], 0, "%s never took route %d", pith_isa_name(isa), r);
+    }
+}
+
 Test(routes, convolutional_models_follow_the_oracle) { search(conv_config, seed_count() / 2); }

@@ -223,6 +223,65 @@ Test(threads, two_models_train_at_once_without_touching_each_other)
     pith_destroy(jobs[1].model);
 }
 
+typedef struct inference_job {
+    pith_model *model;
+    const pith_data *data;
+    float *values; /* scores, codes, and the codes decoded */
+    bool worked;
+} inference_job;
+
+enum { LATENT = 9, INFERRED = ROWS * (1 + LATENT + FEATURES) };
+
+static void *infer_in_thread(void *argument)
+{
+    inference_job *job = argument;
+    float *codes = job->values + ROWS, *decoded = codes + (size_t)ROWS * LATENT;
+    job->worked = !pith_score(job->model, job->data, job->values, NULL, NULL) &&
+                  !pith_encode(job->model, job->data, codes, NULL, NULL) &&
+                  !pith_decode(job->model, codes, job->data->labels, ROWS, decoded, NULL);
+    return NULL;
+}
+
+static void check_sharing(const char *settings)
+{
+    enum { HANDLES = 3 };
+    pith_data data = pattern_rows(ROWS, FEATURES);
+    pith_model *model = model_of(FEATURES, settings);
+    OK(pith_fit(model, &data, NULL, NULL, NULL, &last_error));
+    inference_job alone = {model, &data, FLOATS(INFERRED), false}, jobs[HANDLES];
+    infer_in_thread(&alone);
+    pith_options options = {0};
+    OK(pith_share_bytes(model, NULL, &options.arena_bytes, &last_error));
+    cr_assert_lt(options.arena_bytes, info_of(model).arena_bytes);
+    pthread_t threads[HANDLES];
+    for (size_t i = 0; i < HANDLES; i++) {
+        jobs[i] = (inference_job){model, &data, FLOATS(INFERRED), false};
+        options.arena = i == 2 ? scratch(options.arena_bytes, 1) : NULL;
+        if (i > 0) /* the first thread uses the model itself */
+            OK(pith_share(model, &options, &jobs[i].model, &last_error));
+        cr_assert_eq(pthread_create(&threads[i], NULL, infer_in_thread, &jobs[i]), 0);
+    }
+    for (size_t i = 0; i < HANDLES; i++) {
+        cr_assert_eq(pthread_join(threads[i], NULL), 0);
+        cr_assert(alone.worked && jobs[i].worked);
+        cr_assert(same_bits(jobs[i].values, alone.values, INFERRED * sizeof(float)), "%s",
+                  settings);
+    }
+    REFUSED(PITH_INVALID, "cannot be trained",
+            pith_train_step(jobs[1].model, &data, NULL, &last_error));
+    pith_destroy(jobs[1].model);
+    pith_destroy(jobs[2].model);
+    options.arena_bytes--;
+    REFUSED(PITH_NO_MEMORY, "needs", pith_share(model, &options, &jobs[2].model, &last_error));
+    pith_destroy(model);
+}
+
+Test(threads, handles_on_one_copy_of_the_weights_infer_at_once)
+{
+    check_sharing("hidden=40 latent=9 epochs=1 classes=4 likelihood=gaussian scaling=standard");
+    check_sharing("conv=3 hidden=none latent=9 epochs=1 validation=0.2 patience=1");
+}
+
 static bool mode_is_the_callers(const pith_progress *progress, void *user)
 {
     (void)progress;
