@@ -28,7 +28,7 @@ static void share(sharing s, size_t halves, size_t cost)
 {
     size_t threads = s.pass->team->present, total = mul_sizes(s.count * halves, cost);
     size_t each = max_size(min_size(total / threads / AMPLE_SHARE, SHARES_PER_THREAD), 1);
-    size_t tasks = threads > 1 ? min_size(threads * each, total / LEAST_SHARE) : 0;
+    size_t tasks = min_size(threads * each, total / LEAST_SHARE);
     s.shares = max_size(min_size(div_up(tasks, halves), div_up(s.count, s.unit)), 1);
     if (tasks > 1) {
         pith_team_for(s.pass->team, s.shares * halves, run_share, &s);
@@ -41,11 +41,19 @@ static void share(sharing s, size_t halves, size_t cost)
 void pith_share_out(pith_pass *pass, size_t count, size_t unit, size_t cost, pith_share_fn work,
                     void *context)
 {
-    share((sharing){pass, count, unit, .work = work, .context = context}, 1, cost);
+    if (pass->team->present == 1)
+        work(context, pass, (span){0, count}, 0);
+    else
+        share((sharing){pass, count, unit, .work = work, .context = context}, 1, cost);
 }
 
 void pith_share_halves(pith_pass *pass, size_t halves, size_t count, size_t unit, size_t cost,
                        pith_half_fn work, void *context)
 {
-    share((sharing){pass, count, unit, .work_on_half = work, .context = context}, halves, cost);
+    if (pass->team->present > 1) {
+        share((sharing){pass, count, unit, .work_on_half = work, .context = context}, halves, cost);
+        return;
+    }
+    for (size_t half = 0; half < halves; half++)
+        work(context, pass, half, (span){0, count}, 0);
 }
