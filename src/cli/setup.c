@@ -121,9 +121,10 @@ static void describe(const pith_dataset *set, const pith_config *c)
            "lr %g",
            describe_data(set, c).text, c->scaling == PITH_SCALE_STANDARD ? ", standardised" : "",
            mention(c, "validation", c->validation > 0).text, c->classes ? "conditional " : "",
-           c->model == PITH_AE ? "auto-encoder" : "VAE", mention(c, "conv", c->conv.count).text,
-           text_of(c, "hidden").text, mention(c, "activation", c->activation != PITH_RELU).text,
-           c->latent, text_of(c, "likelihood").text, mention(c, "beta", c->beta != 1).text,
+           pith_capabilities(c) & PITH_HAS_POSTERIOR ? "VAE" : "auto-encoder",
+           mention(c, "conv", c->conv.count).text, text_of(c, "hidden").text,
+           mention(c, "activation", c->activation != PITH_RELU).text, c->latent,
+           text_of(c, "likelihood").text, mention(c, "beta", c->beta != 1).text,
            mention(c, "denoise", c->denoise > 0).text, c->epochs, plural(c->epochs), c->batch_size,
            c->lr);
 }

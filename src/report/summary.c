@@ -17,7 +17,8 @@ static void describe_model(const report_page *page)
     const pith_config *config = page->config;
     FILE *out = page->out;
     fprintf(out, "<p>%s%s",
-            config->model == PITH_AE ? "Plain auto-encoder" : "Variational auto-encoder",
+            pith_capabilities(config) & PITH_HAS_POSTERIOR ? "Variational auto-encoder"
+                                                           : "Plain auto-encoder",
             config->classes ? ", conditional" : "");
     describe_layers(out, "convolutions", &config->conv);
     describe_layers(out, "hidden", &config->hidden);
