@@ -9,6 +9,18 @@ enum { NAMES_SHOWN = 8, MOST_CHANNELS = 4 };
 
 /* ---- Columns ---- */
 
+/* A name that is taken gets its column's number, as often as it needs. */
+static const char *add_unique(name_set *names, const char *name, size_t number)
+{
+    name_set tried = {0};
+    while (!tried.failed && pith_name_find(names, name) >= 0)
+        name = pith_name_format(&tried, "%s (column %zu)", name, number);
+    name = pith_name_add(names, name);
+    names->failed |= tried.failed;
+    pith_name_free(&tried);
+    return name;
+}
+
 static pith_status name_columns(owned_schema *s, const pith_source *source, pith_error *error)
 {
     name_set *names = &s->column_names;
@@ -18,12 +30,12 @@ static pith_status name_columns(owned_schema *s, const pith_source *source, pith
     s->view.column_count = source->width;
     for (size_t i = 0; i < source->width; i++) {
         const char *name = source->columns[i].name;
-        if (!source->has_header || !name || !*name)
-            name = pith_name_format(names, source->has_header ? "column %zu" : "%zu", i + 1);
-        else if (pith_name_find(names, name) >= 0)
-            name = pith_name_format(names, "%s (column %zu)", name, i + 1);
-        else
-            name = pith_name_add(names, name);
+        char number[32];
+        if (!source->has_header || !name || !*name) {
+            snprintf(number, sizeof number, source->has_header ? "column %zu" : "%zu", i + 1);
+            name = number;
+        }
+        name = add_unique(names, name, i + 1);
         s->columns[i] = (pith_column){
             .name = name, .role = pith_judge_column(source, i), .unit = source->columns[i].unit};
     }
