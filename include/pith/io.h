@@ -56,7 +56,7 @@ typedef struct pith_read_options {
     /* Without `model`: match the data to this schema, as to a model's. A stream cannot use it. */
     const pith_schema *schema;
 
-    uint64_t reserved[5];
+    uint64_t reserved[sizeof(void *) == 8 ? 5 : 6];
 } pith_read_options;
 
 /* The library makes and owns it, and all that it points to. */

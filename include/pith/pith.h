@@ -38,7 +38,7 @@ typedef struct pith_data {
     const pith_schema *schema; /* what the columns and labels mean, or NULL */
     const uint64_t *lines;     /* for messages: each stored row's line in its file, or NULL */
     bool packed; /* `type` was picked to save memory, so it says nothing of the pixels' range */
-    uint64_t reserved[1];
+    unsigned char reserved[31 - 2 * sizeof(void *)];
 } pith_data;
 
 /* Full intensity judged from the values: 1 if none is above 1, else an integer type's maximum, else
@@ -253,6 +253,16 @@ PITH_API size_t pith_validation_rows(const pith_model *model, size_t rows, size_
 #define PITH_MAX_HISTORY 1024
 PITH_API const pith_epoch *pith_history(const pith_model *model, size_t *count);
 
+/* pith_epoch lies in arrays, so its size is fixed. This holds one, with room to grow. */
+typedef struct pith_epoch_info {
+    pith_epoch epoch;
+    bool best; /* early stopping keeps its weights */
+    uint64_t reserved[16];
+} pith_epoch_info;
+
+/* Item `index` of the history; false past the last. */
+PITH_API bool pith_epoch_at(const pith_model *model, size_t index, pith_epoch_info *info);
+
 /* ---- Evaluation and inference ---- */
 
 #define PITH_ACTIVE_VARIANCE 0.01 /* a unit is active if its mean varies more than this */
@@ -352,6 +362,15 @@ PITH_API pith_status pith_calibrate_fitted(pith_model *model, const pith_data *t
                                            const pith_data *test, double false_alarms,
                                            pith_error *error);
 PITH_API pith_calibration pith_get_calibration(const pith_model *model);
+
+/* pith_calibration is returned by value, so its size is fixed. This holds it, with room to grow. */
+typedef struct pith_calibration_info {
+    pith_calibration calibration;
+    const float *usual_cost; /* [features], from which `excess` counts; it belongs to the model */
+    uint64_t reserved[16];
+} pith_calibration_info;
+
+PITH_API void pith_get_calibration_info(const pith_model *model, pith_calibration_info *info);
 
 /* ---- Weights, in PyTorch's names and layouts ---- */
 

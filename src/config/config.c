@@ -1,5 +1,6 @@
 /* The default settings, and the combinations that make no sense. */
 #include "base/error.h"
+#include "base/reserved.h"
 #include "base/sizes.h"
 #include "config/settings.h"
 
@@ -139,6 +140,7 @@ static pith_status check_combinations(const pith_config *c, pith_error *error)
 
 pith_status pith_config_check(const pith_config *config, pith_error *error)
 {
+    PITH_TRY(PITH_CHECK_RESERVED(pith_config, config, error));
     const pith_field *field;
     for (size_t i = 0; (field = pith_field_at(i)); i++)
         PITH_TRY(pith_field_check(config, field, error));

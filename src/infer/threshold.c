@@ -124,3 +124,9 @@ pith_calibration pith_get_calibration(const pith_model *model)
 {
     return model->weights->calibration;
 }
+
+void pith_get_calibration_info(const pith_model *model, pith_calibration_info *info)
+{
+    *info = (pith_calibration_info){.calibration = model->weights->calibration,
+                                    .usual_cost = model->weights->usual_cost};
+}

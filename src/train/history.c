@@ -30,3 +30,13 @@ const pith_epoch *pith_history(const pith_model *model, size_t *count)
     *count = model->trainer->history_count;
     return model->trainer->history;
 }
+
+bool pith_epoch_at(const pith_model *model, size_t index, pith_epoch_info *info)
+{
+    const pith_trainer *trainer = model->trainer;
+    if (index >= trainer->history_count)
+        return false;
+    const pith_epoch *epoch = &trainer->history[index];
+    *info = (pith_epoch_info){.epoch = *epoch, .best = epoch->epoch == trainer->state.best_epoch};
+    return true;
+}

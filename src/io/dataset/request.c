@@ -1,5 +1,6 @@
 #include "io/dataset/request.h"
 
+#include "base/reserved.h"
 #include "io/text/number.h"
 
 static pith_status check_shape(const char *option, pith_shape shape, pith_error *error)
@@ -61,6 +62,7 @@ pith_status pith_request_init(read_request *request, const pith_read_options *gi
     pith_read_options *options = &request->options;
     request->limit = options->limit ? options->limit : SIZE_MAX;
     request->wants_pixels = options->shape.width != 0;
+    PITH_TRY(PITH_CHECK_RESERVED(pith_read_options, options, error));
     PITH_TRY(check_shape("--size", options->size, error));
     PITH_TRY(check_shape("--shape", options->shape, error));
     if (options->decimal && options->decimal != '.' && options->decimal != ',')
