@@ -27,16 +27,8 @@ static pith_status verify(const pith_container *c, pith_error *error)
         return PITH_FAIL(error, PITH_BAD_FILE,
                          "its format is version %ld; this pith reads up to %d, so upgrade it",
                          version, PITH_FORMAT_VERSION);
-    uint64_t hashes = 0;
-    const char *name;
-    json_t *entry;
-    json_object_foreach (c->tensors, name, entry) {
-        pith_tensor_info info = {0};
-        const void *bytes = pith_container_tensor(c, name, &info);
-        hashes += pith_hash_item(name, bytes, info.count * sizeof(float));
-    }
     const char *stated = json_string_value(json_object_get(c->metadata, PITH_CHECKSUM_KEY));
-    pith_checksum_text found = pith_finish_checksum(c, hashes);
+    pith_checksum_text found = pith_container_checksum(c);
     if (version < 1 || !stated || strcmp(stated, found.text) != 0)
         return PITH_FAIL(error, PITH_BAD_FILE, "it is damaged: its checksum does not match");
     return PITH_OK;

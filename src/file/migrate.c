@@ -7,7 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The list, or NULL. A note of that name that holds anything else is the user's own. */
+/* Removes the note and gives its list. NULL if it holds anything else: then it is the user's own.
+ */
 static json_t *take_list(pith_model *model, const char *key, size_t fewest, size_t most)
 {
     json_t *list = parse_item(model->weights->notes, key);
@@ -16,6 +17,7 @@ static json_t *take_list(pith_model *model, const char *key, size_t fewest, size
         json_decref(list);
         return NULL;
     }
+    json_object_del(model->weights->notes, key);
     return list;
 }
 
@@ -75,17 +77,18 @@ static json_t *with_table(json_t *schema, json_t *header, json_t *features, cons
 pith_status pith_migrate_notes(pith_model *model, pith_error *error)
 {
     const pith_schema *bare = pith_get_schema(model);
+    const bool images = bare->shape.width > 0;
     json_t *features = take_list(model, "columns", bare->width, bare->width);
-    json_t *header = take_list(model, "header", 1, SIZE_MAX);
-    json_t *label = take_list(model, "label_column", 1, 1);
+    json_t *header = features ? take_list(model, "header", 1, SIZE_MAX) : NULL;
+    json_t *label = features || images ? take_list(model, "label_column", 1, 1) : NULL;
     json_t *classes = take_list(model, "classes", 1, PITH_MAX_CLASSES);
     json_t *schema = json_object();
-    if (bare->shape.width && label)
-        schema = with(schema, "columns", columns_of(label, NULL, json_array_get(label, 0)));
-    if (bare->shape.width && pith_get_note(model, "resized"))
-        schema = with(schema, "resized", json_true());
-    if (!bare->shape.width && features)
+    if (features)
         schema = with_table(schema, header, features, json_array_get(label, 0));
+    else if (label)
+        schema = with(schema, "columns", columns_of(label, NULL, json_array_get(label, 0)));
+    if (images && json_object_del(model->weights->notes, "resized") == 0)
+        schema = with(schema, "resized", json_true());
     if (classes)
         schema = with(schema, "classes", classes);
     pith_status status = PITH_OK;

@@ -150,3 +150,16 @@ pith_checksum_text pith_finish_checksum(const pith_container *container, uint64_
     snprintf(checksum.text, sizeof checksum.text, "%016" PRIx64, sum);
     return checksum;
 }
+
+pith_checksum_text pith_container_checksum(const pith_container *c)
+{
+    uint64_t hashes = 0;
+    const char *name;
+    json_t *entry;
+    json_object_foreach (c->tensors, name, entry) {
+        pith_tensor_info info = {0};
+        const void *bytes = pith_container_tensor(c, name, &info);
+        hashes += pith_hash_item(name, bytes, info.count * sizeof(float));
+    }
+    return pith_finish_checksum(c, hashes);
+}

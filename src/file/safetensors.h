@@ -41,4 +41,7 @@ typedef struct pith_checksum_text {
 uint64_t pith_hash_item(const char *name, const void *bytes, size_t size);
 pith_checksum_text pith_finish_checksum(const pith_container *container, uint64_t tensor_hashes);
 
+/* Of a container that was opened. */
+pith_checksum_text pith_container_checksum(const pith_container *container);
+
 #endif

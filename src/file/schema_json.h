@@ -15,7 +15,7 @@ pith_status pith_schema_from_json(json_t *json, pith_model *model, pith_error *e
 /* Whether it is an array of strings. */
 bool pith_is_name_list(const json_t *json);
 
-/* Makes the model's schema from the notes in which format 1 kept names. */
+/* Makes the model's schema from the notes in which format 1 kept names, and removes those. */
 pith_status pith_migrate_notes(pith_model *model, pith_error *error);
 
 #endif

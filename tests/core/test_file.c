@@ -82,7 +82,7 @@ Test(file, format_1_opens_whole_on_every_table)
         size_t epochs;
         ASSERT_CLOSE(pith_history(model, &epochs)[3].validation_loss, 3.99884033);
         ASSERT_CLOSE(pith_get_calibration(model).threshold, 5.9559598);
-        cr_assert_str_eq(pith_get_note(model, "columns"), "[\"speed\",\"flow\",\"pressure\"]");
+        cr_assert_str_eq(pith_get_schema(model)->features.text[2], "pressure");
 
         pith_data row = float_rows((const float[]){1000, 22.5F, 2.25F}, 1, 3);
         float code[2], rebuilt[3];
