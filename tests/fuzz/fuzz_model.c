@@ -112,15 +112,7 @@ static void fix_checksum(char *file, size_t size)
     char *stated = memmem(file, size, key, strlen(key));
     if (pith_container_open(file, size, &container, NULL) == PITH_OK && stated &&
         stated + strlen(key) + sizeof checksum.text <= file + size) {
-        uint64_t hashes = 0;
-        for (void *next = json_object_iter(container.tensors); next;
-             next = json_object_iter_next(container.tensors, next)) {
-            pith_tensor_info info = {0};
-            const char *name = json_object_iter_key(next);
-            const void *values = pith_container_tensor(&container, name, &info);
-            hashes += pith_hash_item(name, values, info.count * sizeof(float));
-        }
-        checksum = pith_finish_checksum(&container, hashes);
+        checksum = pith_container_checksum(&container);
         memcpy(stated + strlen(key), checksum.text, sizeof checksum.text - 1);
     }
     pith_container_close(&container);
