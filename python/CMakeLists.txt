@@ -6,7 +6,8 @@ find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.SABIModule)
 find_program(PITH_PATCHELF patchelf REQUIRED)
 
 Python_add_library(_native MODULE USE_SABI 3.11 WITH_SOABI
-  native/arrays.c native/config.c native/infer.c native/module.c native/state.c native/train.c)
+  native/arrays.c native/config.c native/infer.c native/module.c native/schema.c
+  native/state.c native/train.c)
 pith_target(_native)
 target_link_libraries(_native PRIVATE pith::pith)
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)

@@ -37,11 +37,13 @@ int to_data(PyObject *rows, void *out)
 {
     pith_data *data = out;
     PyObject *values, *labels;
+    int packed;
     Py_buffer view;
     *data = (pith_data){0};
-    if (!PyArg_ParseTuple(rows, "OOd", &values, &labels, &data->full_scale) ||
+    if (!PyArg_ParseTuple(rows, "OOpO&", &values, &labels, &packed, to_schema, &data->schema) ||
         PyObject_GetBuffer(values, &view, PyBUF_RECORDS_RO) < 0)
         return false;
+    data->packed = packed;
     bool readable = describe_values(&view, data);
     PyBuffer_Release(&view);
     if (!readable)
@@ -63,20 +65,6 @@ bool read_labels(PyObject *array, size_t rows, const int32_t **labels)
     if (count != rows)
         PyErr_Format(PyExc_ValueError, "y has %zu labels for %zu rows", count, rows);
     return count == rows;
-}
-
-const pith_data *judged(const model_object *self, pith_data *data)
-{
-    pith_info info;
-    pith_get_info(self->model, &info);
-    bool floats = data->type == PITH_F32 || data->type == PITH_F64;
-    bool settled = floats && info.full_scale == 1 && data->full_scale == 0;
-    if (pith_get_config(self->model)->scaling == PITH_SCALE_IMAGE && !settled) {
-        double seen = pith_data_full_scale(data);
-        if (seen == 1 || data->full_scale == 0)
-            data->full_scale = seen;
-    }
-    return data;
 }
 
 PyObject *new_floats(size_t rows, size_t columns, float **values)

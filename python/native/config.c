@@ -1,20 +1,18 @@
 /* Settings, to and from dictionaries of text. */
 #include "native.h"
 
-enum { MOST_SETTINGS = 128 };
-
-int to_config(PyObject *settings, void *config)
+int to_choices(PyObject *settings, void *out)
 {
-    const char *names[MOST_SETTINGS], *texts[MOST_SETTINGS];
-    size_t count = 0;
+    choices *c = out;
     PyObject *name, *text;
-    for (Py_ssize_t at = 0; count < MOST_SETTINGS && PyDict_Next(settings, &at, &name, &text);
-         count++) {
-        if (!PyArg_Parse(name, "s", &names[count]) || !PyArg_Parse(text, "s", &texts[count]))
+    c->count = 0;
+    for (Py_ssize_t at = 0; c->count < MOST_SETTINGS && PyDict_Next(settings, &at, &name, &text);
+         c->count++) {
+        if (!PyArg_Parse(name, "s", &c->names[c->count]) ||
+            !PyArg_Parse(text, "s", &c->texts[c->count]))
             return false;
     }
-    pith_error error;
-    return succeeded(pith_config_choose(config, names, texts, count, &error), &error);
+    return true;
 }
 
 static void put_text(PyObject **dictionary, const char *key, const char *text)
@@ -53,19 +51,14 @@ PyObject *module_setting_types(PyObject *Py_UNUSED(module), PyObject *Py_UNUSED(
     return types;
 }
 
-PyObject *module_resolve(PyObject *Py_UNUSED(module), PyObject *args)
+PyObject *module_parse_settings(PyObject *Py_UNUSED(module), PyObject *args)
 {
-    PyObject *asked;
-    Py_ssize_t features, table_rows;
-    if (!PyArg_ParseTuple(args, "O!nn", &PyDict_Type, &asked, &features, &table_rows))
+    choices c;
+    if (!PyArg_ParseTuple(args, "O&", to_choices, &c))
         return NULL;
-    if ((size_t)features > PITH_MAX_WIDTH)
-        return PyErr_Format(PyExc_ValueError, "X has %zd values in a row; the limit is %u",
-                            features, PITH_MAX_WIDTH);
     pith_config config;
-    if (table_rows)
-        pith_config_init_table(&config, (uint32_t)features, (size_t)table_rows);
-    else
-        pith_config_init(&config, (uint32_t)features);
-    return to_config(asked, &config) ? from_config(&config) : NULL;
+    pith_error error;
+    pith_config_init(&config, 1);
+    pith_status status = pith_config_choose(&config, c.names, c.texts, c.count, &error);
+    return succeeded(status, &error) ? from_config(&config) : NULL;
 }

@@ -1,6 +1,8 @@
 /* Running a model. Each result is a new array. */
 #include "native.h"
 
+#include <stdlib.h>
+
 static size_t features_of(const model_object *self)
 {
     return pith_get_config(self->model)->features;
@@ -26,8 +28,8 @@ static PyObject *new_pair(size_t rows, size_t columns, float **values, size_t ex
     PyObject *first = new_floats(rows, columns, values);
     if (!first)
         return NULL;
-    return Py_BuildValue(
-        "NN", first, extra_columns ? new_floats(rows, extra_columns, extra) : Py_NewRef(Py_None));
+    return Py_BuildValue("NN", first,
+                         extra_columns ? new_floats(rows, extra_columns, extra) : none());
 }
 
 PyObject *model_encode(model_object *self, PyObject *args)
@@ -40,8 +42,27 @@ PyObject *model_encode(model_object *self, PyObject *args)
     size_t units = latent_of(self);
     PyObject *pair = new_pair(data.rows, units, &means, with_variances ? units : 0, &log_variances);
     if (pair)
-        RUN(self, pair,
-            pith_encode(self->model, judged(self, &data), means, log_variances, &error));
+        RUN(self, pair, pith_encode(self->model, &data, means, log_variances, &error));
+    return pair;
+}
+
+/* Scores the rows, and marks the columns that have stopped giving values unless `dead` is NULL. */
+static pith_status score(model_object *self, const pith_data *data, float *scores, float *excess,
+                         bool *dead, pith_error *error)
+{
+    pith_status status = pith_score(self->model, data, scores, excess, error);
+    if (status != PITH_OK || !dead)
+        return status;
+    return pith_find_dead_columns(self->model, data, self->runs, dead, error);
+}
+
+static PyObject *scores_and_excess(model_object *self, const pith_data *data, bool with_excess,
+                                   bool *dead)
+{
+    float *scores, *excess;
+    PyObject *pair = new_pair(data->rows, 1, &scores, with_excess ? features_of(self) : 0, &excess);
+    if (pair)
+        RUN(self, pair, score(self, data, scores, excess, dead, &error));
     return pair;
 }
 
@@ -51,11 +72,20 @@ PyObject *model_score(model_object *self, PyObject *args)
     int with_excess;
     if (!PyArg_ParseTuple(args, "O&p", to_data, &data, &with_excess))
         return NULL;
-    float *scores, *excess;
-    PyObject *pair = new_pair(data.rows, 1, &scores, with_excess ? features_of(self) : 0, &excess);
-    if (pair)
-        RUN(self, pair, pith_score(self->model, judged(self, &data), scores, excess, &error));
-    return pair;
+    const bool table = pith_get_config(self->model)->scaling != PITH_SCALE_IMAGE;
+    const size_t columns = table ? pith_get_schema(self->model)->width : 0;
+    if (columns && !self->runs)
+        self->runs = calloc(columns, sizeof *self->runs);
+    bool *dead = self->runs && columns ? calloc(columns, sizeof *dead) : NULL;
+    if (columns && !dead)
+        return PyErr_NoMemory();
+    PyObject *pair = scores_and_excess(self, &data, with_excess, dead);
+    PyObject *list = pair ? PyList_New(0) : NULL;
+    for (size_t j = 0; list && j < columns; j++)
+        if (dead[j])
+            append(&list, PyLong_FromSize_t(j));
+    free(dead);
+    return Py_BuildValue("NN", pair, list);
 }
 
 PyObject *model_decode(model_object *self, PyObject *args)
@@ -83,7 +113,7 @@ PyObject *model_reconstruct(model_object *self, PyObject *args)
     float *values;
     PyObject *out = new_floats(data.rows, features_of(self), &values);
     if (out)
-        RUN(self, out, pith_reconstruct(self->model, judged(self, &data), values, &error));
+        RUN(self, out, pith_reconstruct(self->model, &data, values, &error));
     return out;
 }
 
@@ -105,8 +135,8 @@ PyObject *model_sample(model_object *self, PyObject *args)
     if (out)
         RUN(self, out,
             mixture == Py_None ? pith_sample(self->model, rows, labels, seed, values, &error)
-                               : pith_sample_mixture(self->model, judged(self, &data), 0, rows,
-                                                     labels, &options, values, &error));
+                               : pith_sample_mixture(self->model, &data, 0, rows, labels, &options,
+                                                     values, &error));
     return out;
 }
 
@@ -118,7 +148,7 @@ PyObject *model_evaluate(model_object *self, PyObject *args)
     if (!PyArg_ParseTuple(args, "O&IK", to_data, &data, &samples, &seed))
         return NULL;
     pith_evaluation e;
-    RUN(self, NULL, pith_evaluate(self->model, judged(self, &data), samples, seed, &e, &error));
+    RUN(self, NULL, pith_evaluate(self->model, &data, samples, seed, &e, &error));
     const Py_ssize_t bytes = (Py_ssize_t)(latent_of(self) * sizeof(double));
     return Py_BuildValue("nddddINN", (Py_ssize_t)e.rows, e.loss, e.reconstruction, e.kl, e.nll,
                          e.active_units,
@@ -135,7 +165,7 @@ PyObject *model_diagnose(model_object *self, PyObject *args)
     const pith_analysis_options options = analysis_options(self, seed);
     pith_evaluation e;
     pith_diagnosis d;
-    RUN(self, NULL, pith_evaluate(self->model, judged(self, &data), 0, seed, &e, &error));
+    RUN(self, NULL, pith_evaluate(self->model, &data, 0, seed, &e, &error));
     RUN(self, NULL, pith_diagnose(self->model, &data, &e, NULL, &options, &d, &error));
     PyObject *list = PyList_New(0);
     for (const pith_finding *f = d.findings; list && f < d.findings + d.count; f++)

@@ -1,6 +1,8 @@
 /* The module, the Model type's life, and how calls fail or are interrupted. */
 #include "native.h"
 
+#include <stdlib.h>
+
 static PyTypeObject *model_type;
 
 static PyObject *exception_for(pith_status status)
@@ -73,21 +75,52 @@ static model_object *new_object(int threads, const char *isa_name)
 static void destroy(model_object *self)
 {
     pith_destroy(self->model);
+    Py_XDECREF(self->owner);
+    free(self->runs);
     PyObject_Free(self);
     Py_DECREF((PyObject *)model_type);
 }
 
-static PyObject *module_create(PyObject *Py_UNUSED(module), PyObject *args)
+static pith_status create(model_object *self, const pith_data *train, const pith_data *test,
+                          bool conditional, const choices *c, pith_error *error)
 {
     pith_config config;
-    int threads;
+    pith_status status = pith_config_for_data(&config, train, test, conditional, c->names, c->texts,
+                                              c->count, error);
+    if (status == PITH_OK)
+        status = pith_create(&config, &self->options, &self->model, error);
+    return status == PITH_OK && train->schema ? pith_set_schema(self->model, train->schema, error)
+                                              : status;
+}
+
+static PyObject *module_create(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    pith_data train, test;
+    PyObject *test_rows;
+    choices asked;
+    int conditional, threads;
     const char *isa;
-    pith_config_init(&config, 1);
-    if (!PyArg_ParseTuple(args, "O&is", to_config, &config, &threads, &isa))
+    if (!PyArg_ParseTuple(args, "O&OpO&is", to_data, &train, &test_rows, &conditional, to_choices,
+                          &asked, &threads, &isa) ||
+        (test_rows != Py_None && !to_data(test_rows, &test)))
         return NULL;
     model_object *self = new_object(threads, isa);
     if (self)
-        RUN(self, (PyObject *)self, pith_create(&config, &self->options, &self->model, &error));
+        RUN(self, (PyObject *)self,
+            create(self, &train, test_rows == Py_None ? NULL : &test, conditional, &asked, &error));
+    return (PyObject *)self;
+}
+
+static PyObject *model_share(model_object *owner, PyObject *Py_UNUSED(args))
+{
+    pith_info info;
+    pith_get_info(owner->model, &info);
+    model_object *self = new_object((int)info.threads, "auto");
+    if (!self)
+        return NULL;
+    self->owner = Py_NewRef((PyObject *)owner);
+    self->options.isa = info.isa;
+    RUN(self, (PyObject *)self, pith_share(owner->model, &self->options, &self->model, &error));
     return (PyObject *)self;
 }
 
@@ -128,8 +161,9 @@ static PyMethodDef methods[] = {
     METHOD(fit),
     METHOD(train_step),
     METHOD(set_epochs),
+    METHOD(set_lr),
+    METHOD(set_beta),
     METHOD(history),
-
     METHOD(calibrate),
     METHOD(encode),
     METHOD(decode),
@@ -139,6 +173,8 @@ static PyMethodDef methods[] = {
     METHOD(evaluate),
     METHOD(diagnose),
     METHOD(settings),
+    METHOD(schema),
+    METHOD(share),
     METHOD(info),
     METHOD(threshold),
     METHOD(tensors),
@@ -159,7 +195,12 @@ static PyType_Spec model_spec = {.name = "pith._native.Model",
 
 static PyMethodDef functions[] = {
     {"setting_types", module_setting_types, METH_NOARGS, NULL},
-    {"resolve", module_resolve, METH_VARARGS, NULL},
+    {"parse_settings", module_parse_settings, METH_VARARGS, NULL},
+    {"profile_rows", module_profile_rows, METH_VARARGS, NULL},
+    {"create_schema", (PyCFunction)(void (*)(void))module_create_schema,
+     METH_VARARGS | METH_KEYWORDS, NULL},
+    {"read_schema", module_read_schema, METH_O, NULL},
+    {"number_labels", module_number_labels, METH_VARARGS, NULL},
     {"create", module_create, METH_VARARGS, NULL},
     {"load", module_load, METH_VARARGS, NULL},
     {"from_bytes", module_from_bytes, METH_VARARGS, NULL},
@@ -178,7 +219,7 @@ PyMODINIT_FUNC PyInit__native(void)
     PyObject *module = PyModule_Create(&definition);
     if (module && (PyModule_AddType(module, model_type) < 0 ||
                    PyModule_AddStringConstant(module, "VERSION", pith_version()) < 0 ||
-                   PyModule_AddIntConstant(module, "MAX_CLASSES", PITH_MAX_CLASSES) < 0))
+                   PyModule_AddStringConstant(module, "LIST_SEPARATOR", LIST_SEPARATOR) < 0))
         Py_CLEAR(module);
     return module;
 }

@@ -12,8 +12,8 @@ PyObject *model_info(model_object *self, PyObject *Py_UNUSED(args))
 {
     pith_info info;
     pith_get_info(self->model, &info);
-    return Py_BuildValue("{sK sd sd}", "steps", (unsigned long long)info.steps, "full_scale",
-                         info.full_scale, "false_alarms_asked",
+    return Py_BuildValue("{sK sI sd}", "steps", (unsigned long long)info.steps, "threads",
+                         info.threads, "false_alarms_asked",
                          pith_get_calibration(self->model).asked);
 }
 
@@ -21,7 +21,7 @@ PyObject *model_threshold(model_object *self, PyObject *Py_UNUSED(args))
 {
     pith_calibration calibration = pith_get_calibration(self->model);
     if (!calibration.rows)
-        Py_RETURN_NONE;
+        return none();
     return Py_BuildValue("dd", calibration.threshold, calibration.false_alarms);
 }
 
@@ -64,7 +64,7 @@ PyObject *model_set_note(model_object *self, PyObject *args)
     if (!PyArg_ParseTuple(args, "ss", &key, &text) ||
         !succeeded(pith_set_note(self->model, key, text, &error), &error))
         return NULL;
-    Py_RETURN_NONE;
+    return none();
 }
 
 PyObject *model_save(model_object *self, PyObject *args)
@@ -77,14 +77,19 @@ PyObject *model_save(model_object *self, PyObject *args)
     PyThreadState *thread = PyEval_SaveThread();
     pith_status status = pith_save(self->model, path, &error);
     PyEval_RestoreThread(thread);
-    return succeeded(status, &error) ? Py_NewRef(Py_None) : NULL;
+    return succeeded(status, &error) ? none() : NULL;
 }
 
 PyObject *model_to_bytes(model_object *self, PyObject *Py_UNUSED(args))
 {
     void *bytes;
     size_t size;
-    RUN(self, NULL, pith_save_memory(self->model, &bytes, &size, &error));
+    pith_error error;
+    PyThreadState *thread = PyEval_SaveThread();
+    pith_status status = pith_save_memory(self->model, &bytes, &size, &error);
+    PyEval_RestoreThread(thread);
+    if (!succeeded(status, &error))
+        return NULL;
     PyObject *file = PyBytes_FromStringAndSize(bytes, (Py_ssize_t)size);
     free(bytes);
     return file;

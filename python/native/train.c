@@ -47,11 +47,10 @@ static bool on_progress(const pith_progress *progress, void *user)
     return go_on;
 }
 
-static pith_status fit(const model_object *self, pith_data *train, pith_data *test,
+static pith_status fit(const model_object *self, const pith_data *train, const pith_data *test,
                        double false_alarms, listener *l, pith_error *error)
 {
-    pith_status status = pith_fit(self->model, judged(self, train),
-                                  test ? judged(self, test) : NULL, on_progress, l, error);
+    pith_status status = pith_fit(self->model, train, test, on_progress, l, error);
     if (status != PITH_OK && !l->stopped)
         return status;
     return pith_calibrate_fitted(self->model, train, test, false_alarms, error);
@@ -69,7 +68,7 @@ PyObject *model_fit(model_object *self, PyObject *args)
         return NULL;
     RUN(self, NULL,
         fit(self, &train, test_rows == Py_None ? NULL : &test, false_alarms, &l, &error));
-    Py_RETURN_NONE;
+    return none();
 }
 
 PyObject *model_train_step(model_object *self, PyObject *args)
@@ -77,8 +76,8 @@ PyObject *model_train_step(model_object *self, PyObject *args)
     pith_data data;
     if (!PyArg_ParseTuple(args, "O&", to_data, &data))
         return NULL;
-    RUN(self, NULL, pith_train_step(self->model, judged(self, &data), NULL, &error));
-    Py_RETURN_NONE;
+    RUN(self, NULL, pith_train_step(self->model, &data, NULL, &error));
+    return none();
 }
 
 PyObject *model_set_epochs(model_object *self, PyObject *args)
@@ -87,7 +86,27 @@ PyObject *model_set_epochs(model_object *self, PyObject *args)
     if (!PyArg_ParseTuple(args, "I", &epochs))
         return NULL;
     RUN(self, NULL, pith_set_epochs(self->model, epochs, &error));
-    Py_RETURN_NONE;
+    return none();
+}
+
+static PyObject *set_real(model_object *self, PyObject *args,
+                          pith_status (*set)(pith_model *, double, pith_error *))
+{
+    double value;
+    if (!PyArg_ParseTuple(args, "d", &value))
+        return NULL;
+    RUN(self, NULL, set(self->model, value, &error));
+    return none();
+}
+
+PyObject *model_set_lr(model_object *self, PyObject *args)
+{
+    return set_real(self, args, pith_set_lr);
+}
+
+PyObject *model_set_beta(model_object *self, PyObject *args)
+{
+    return set_real(self, args, pith_set_beta);
 }
 
 PyObject *model_history(model_object *self, PyObject *Py_UNUSED(args))
@@ -106,6 +125,6 @@ PyObject *model_calibrate(model_object *self, PyObject *args)
     double false_alarms;
     if (!PyArg_ParseTuple(args, "O&d", to_data, &data, &false_alarms))
         return NULL;
-    RUN(self, NULL, pith_calibrate(self->model, judged(self, &data), false_alarms, &error));
-    Py_RETURN_NONE;
+    RUN(self, NULL, pith_calibrate(self->model, &data, false_alarms, &error));
+    return none();
 }

@@ -12,24 +12,32 @@ READABLE = frozenset(map(np.dtype, (np.float32, np.uint8, np.uint16, np.float64)
 MOST_CHANNELS = 4
 
 
-def as_array(X: Any, name: str = "X") -> Array:
-    """An array of real numbers, of two or more dimensions. A masked cell becomes NaN."""
-    if type(X) is not np.ndarray:
-        if hasattr(X, "toarray"):
-            raise TypeError(f"{name} is sparse, which is not supported; pass {name}.toarray()")
-        if np.ma.is_masked(X):
-            X = X.astype(np.float64).filled(np.nan)
-        X = np.asarray(X)
+def dense(X: Any) -> Array:
+    """An array of any type. A masked cell becomes NaN."""
+    if hasattr(X, "toarray"):
+        raise TypeError("X is sparse, which is not supported; pass X.toarray()")
+    if np.ma.is_masked(X):
+        X = X.astype(np.float64).filled(np.nan)
+    return np.asarray(X)
+
+
+def as_array(given: Any) -> Array:
+    """An array of real numbers, of two or more dimensions."""
+    X = given if type(given) is np.ndarray else dense(given)
     if X.dtype.kind not in "fuib":
         if X.dtype.kind not in "OSUT":
-            raise ValueError(f"{name} holds {X.dtype}. Complex data not supported, nor are times")
+            raise ValueError(f"X holds {X.dtype}. Complex data not supported, nor are times")
         X = X.astype(np.float64)
     if X.ndim < 2:
         raise ValueError(
-            f"{name} has shape {X.shape}, not (rows, features). Reshape your data with "
+            f"X has shape {X.shape}, not (rows, features). Reshape your data with "
             "reshape(1, -1) if it is one row, or reshape(-1, 1) if it is one feature"
         )
     return X
+
+
+def is_frame(X: Any) -> bool:
+    return type(X) is not np.ndarray and hasattr(X, "columns")
 
 
 def has_channels_first(shape: tuple[int, ...]) -> bool:
@@ -46,28 +54,19 @@ def image_shape(shape: tuple[int, ...]) -> tuple[int, ...] | None:
     return shape if len(shape) == 2 else None
 
 
-def convert(values: Array) -> Array:
-    """To a type that the library reads."""
+def convert(values: Array, pixels: bool) -> tuple[Array, bool]:
+    """The same numbers in a type that the library reads, and whether that is pith_data.packed."""
     native = values.dtype.newbyteorder("=")
     if native in READABLE:
-        return values.astype(native, order="C")
+        return values.astype(native, order="C"), False
     if native.kind == "b":
-        return values.view(np.uint8)
-    return values.astype(np.float32, order="C")
-
-
-def convert_pixels(values: Array, trained_scale: float) -> tuple[Array, float]:
-    """The same for images, with their full intensity where the new type does not tell it."""
-    kind, size = values.dtype.kind, values.dtype.itemsize
-    if kind not in "iu" or (kind == "u" and size <= 2) or trained_scale > 1 or not values.size:
-        return convert(values), 0
-    # Wide integers are NumPy's default, not a choice of range: the narrowest type that holds
-    # them stands for it.
-    narrow = np.min_scalar_type(max(values.max(), 0))
-    scale = np.iinfo(narrow if size > 2 and narrow.itemsize <= 2 else values.dtype).max
-    if values.min() >= 0 and narrow in READABLE:
-        return values.astype(narrow, order="C"), scale
-    return convert(values), scale
+        return values.view(np.uint8), False
+    exact = np.dtype(np.float32 if native.itemsize <= 2 else np.float64)
+    integers = native.kind != "f"
+    if integers and pixels and values.size and values.min() >= 0:
+        narrowest = np.min_scalar_type(values.max())
+        exact = narrowest if narrowest in READABLE else exact
+    return values.astype(exact, order="C"), integers
 
 
 def readable(rows: Array) -> Array:

@@ -1,5 +1,6 @@
 """The fitted state, and what scikit-learn asks of an estimator, without importing it."""
 
+import re
 import sys
 import threading
 from typing import Any, Literal, Self
@@ -7,8 +8,8 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _names, _native, _settings
-from ._model import Model
+from . import _native, _settings
+from ._model import Model, Options
 from ._results import Epoch, Floats
 
 
@@ -34,8 +35,15 @@ class Estimator(_settings.Parameters):
             raise not_fitted("this VAE is not fitted yet; call fit or partial_fit first")
         return self._model
 
-    def _options(self) -> tuple[int, str]:
+    def _options(self) -> Options:
         return _settings.whole_number("threads", self.threads or 0, 31), self.isa
+
+    def _changeable(self) -> Model:
+        """The fitted model, with weights that are this estimator's alone."""
+        model, options = self._fitted(), self._options()
+        if model.shared or (model.options != options and not model.training):
+            self._model = model = model.clone(options)
+        return model
 
     def _threshold(self) -> tuple[float, float]:
         with self._lock:
@@ -68,19 +76,21 @@ class Estimator(_settings.Parameters):
 
     @property
     def n_features_in_(self) -> int:
-        return self._fitted().width
+        return self._fitted().reader.width
 
     @property
     def feature_names_in_(self) -> NDArray[np.object_]:
-        if not (columns := self._fitted().columns):
+        schema = self._fitted().reader.schema
+        if not (schema.has_header and schema.features):
             raise AttributeError("this VAE's training data had no column names")
-        return np.array(columns, object)
+        return np.array(schema.features, object)
 
     @property
     def classes_(self) -> NDArray[Any]:
-        if not (names := list(self._fitted().classes)):
+        if not (names := self._fitted().class_names()):
             raise AttributeError("this VAE is not conditional")
-        return np.arange(len(names)) if names == _names.counting(len(names)) else np.array(names)
+        whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names)
+        return np.array(names).astype(int if whole else str)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The names of `transform`'s columns: z0, z1, ..."""
@@ -118,11 +128,23 @@ class Estimator(_settings.Parameters):
 
     def __getstate__(self) -> dict[str, Any]:
         with self._lock:
-            state = vars(self) | {"_model": self._model and self._model.native.to_bytes()}
+            state = vars(self) | {"_model": self._model and self._model.owner.to_bytes()}
         del state["_lock"]
         return state
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _lock=threading.RLock())
         if state["_model"]:
-            self._model = Model(_native.from_bytes(state["_model"], *self._options()))
+            options = self._options()
+            self._model = Model(_native.from_bytes(state["_model"], *options), options)
+
+    def __copy__(self) -> Self:
+        """Shares the weights until either estimator changes them."""
+        twin = object.__new__(type(self))
+        with self._lock:
+            vars(twin).update(vars(self), _lock=threading.RLock())
+            if model := self._model:
+                options = self._options()
+                alike = model.options == options and not model.training
+                twin._model = model.share() if alike else model.clone(options)
+        return twin

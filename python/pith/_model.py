@@ -1,151 +1,140 @@
-"""A native model, with what it remembers of its training data: names and layout."""
+"""A native model, with its settings and the reader of its data."""
 
+import copy
 import json
-import math
-import warnings
-from collections.abc import Mapping
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from . import _arrays, _names, _native, _settings
-from ._arrays import Array
+from . import _arrays, _native, _notices, _schema, _settings
+from ._reader import Reader, Rows
 from ._results import Floats
+from ._schema import Schema
+from ._settings import Parameters
 
-Rows = tuple[Array, NDArray[np.int32] | None, float]
+Options = tuple[int, str]  # threads and isa
 
-SHARE_FOR_THRESHOLD = 0.1
+CHANGEABLE = ("lr", "beta", "epochs")
 
 
 class Model:
-    """Names are in the notes that pith_io reads and writes, so the command shares them."""
-
-    def __init__(self, native: _native.Model) -> None:
-        self.native = native
-        self.settings = s = _settings.from_texts(native.settings())
-        self.window: int = s["window"]
-        self.width: int = s["features"] // self.window
-        self.pixels: bool = s["scaling"] == "image"
-
-        header = self._recall("header")
-        named = header != _names.counting(len(header), first=1)
-        self.columns: list[str] = self._recall("columns") if named else []
-        classes = self._recall("classes") or _names.counting(s["classes"])
-        self.classes = {name: place for place, name in enumerate(classes[: s["classes"]])}
-        self.row_shape = tuple(self._recall("row_shape")) or _usual_row_shape(s)
-
-    def _recall(self, key: str) -> list[Any]:
-        items: list[Any] = json.loads(self.native.get_note(key) or "[]")
-        return items
+    def __init__(
+        self, native: _native.Model, options: Options, reader: Reader | None = None
+    ) -> None:
+        self.native, self.options = native, options
+        self.settings = settings = _settings.from_texts(native.settings())
+        self.reader = reader or Reader(
+            Schema.of(native.schema()),
+            settings["classes"],
+            settings["scaling"] == "image",
+            tuple(json.loads(native.get_note("row_shape") or "[]")),
+        )
+        self.owner = native  # of the weights and the optimiser's state
+        self.shared = False  # if so, the weights must stay as they are
+        self.training = False  # inside fit
+        self._followed: dict[str, str] = {}  # the parameters that `follow` last accepted
 
     @classmethod
     def create(
-        cls,
-        X: Any,
-        y: Any,
-        asked: Mapping[str, Any],
-        classes: list[str],
-        hold_out: bool,
-        options: tuple[int, str],
-    ) -> tuple[Self, Rows]:
-        """An untrained model that suits X, and X's rows. `hold_out` asks for validation rows."""
-        header = _names.header_of(X)
-        columns = _choose_columns(X, header)
-        is_frame = hasattr(X, "columns")
-        X = _arrays.as_array(_names.frame_values(X, columns or list(X.columns)) if is_frame else X)
-        settings = _choose_settings(X, is_frame, {**asked, "classes": len(classes)})
-        if hold_out and "validation" not in asked:
-            settings["validation"] = settings["validation"] or SHARE_FOR_THRESHOLD
-        native = _native.create(_settings.to_texts(settings), *options)
+        cls, train: tuple[Any, Any], test: tuple[Any, Any], params: Parameters, options: Options
+    ) -> tuple[Self, Rows, Rows | None]:
+        """An untrained model that suits the pair (X, y), and the rows of both pairs."""
+        X, y = train
+        asked = params._asked()
+        if not _arrays.is_frame(X):
+            X = _arrays.as_array(X)
+            # Bytes are pixels, even in rows of unknown shape.
+            if X.dtype in (np.uint8, bool) and asked.get("window", 1) == 1:
+                asked.setdefault("scaling", "image")
+        reader, rows = Reader.for_training(X, y, params, asked.get("scaling") == "image")
+        test_rows = None if test[0] is None else reader.rows(*test, anomalies=True)
+        texts = _settings.to_texts(asked)
+        native = _native.create(rows, test_rows, params._is_conditional(), texts, *options)
+        if reader.row_shape != reader.usual_shape:
+            native.set_note("row_shape", json.dumps(reader.row_shape, separators=(",", ":")))
+        model = cls(native, options, reader)
+        model._followed = params._texts()
+        return model, rows, test_rows
 
-        notes: dict[str, Any] = {"columns": columns, "classes": classes, "header": header}
-        if X.shape[1:] != _usual_row_shape(settings) and settings["window"] == 1:
-            notes["row_shape"] = X.shape[1:]
-        for key, items in notes.items():
-            if items:
-                native.set_note(key, json.dumps(items, ensure_ascii=False, separators=(",", ":")))
-        model = cls(native)
-        return model, model.rows(X, y)
+    def clone(self, options: Options) -> Self:
+        """With weights of its own."""
+        twin = type(self)(_native.from_bytes(self.owner.to_bytes(), *options), options, self.reader)
+        twin._followed = self._followed
+        return twin
 
-    def array(self, X: Any) -> Array:
-        if type(X) is not np.ndarray and hasattr(X, "columns"):
-            by_name = self.columns and _names.header_of(X)
-            X = _names.frame_values(X, self.columns if by_name else list(X.columns))
-        return _arrays.as_array(X)
+    def share(self) -> Self:
+        """With the same weights, for another thread."""
+        self.shared = True
+        twin = copy.copy(self)
+        twin.native = self.owner.share()
+        return twin
 
-    def labels(self, y: Any) -> NDArray[np.int32] | None:
-        return _names.class_numbers(y, self.classes) if self.classes and y is not None else None
+    def score(self, rows: Rows, with_excess: bool) -> tuple[Floats, Any]:
+        result, dead = self.native.score(rows, with_excess)
+        if dead:
+            schema = self.reader.schema
+            names = (repr(schema.features[j]) if schema.has_header else str(j + 1) for j in dead)
+            warning = "column {} has stopped giving values, so a fault there goes unseen"
+            _notices.warn(*map(warning.format, names))
+        return result
 
-    def rows(self, X: Any, y: Any) -> Rows:
-        values, labels, scale = self.array(X), self.labels(y), 0.0
-        series = self.window > 1 and values.ndim == 2
-        if values.ndim > 2:
-            values = self._in_library_order(values)
-        if values.dtype not in _arrays.READABLE:
-            if self.pixels:
-                values, scale = _arrays.convert_pixels(values, self.native.info()["full_scale"])
-            else:
-                values = _arrays.convert(values)
-        if values.ndim > 2:
-            values = values.reshape(len(values), self.settings["features"])
-        elif values.shape[1] != self.width:
-            raise ValueError(
-                f"X has {values.shape[1]} features, but VAE is expecting {self.width} features as "
-                "input"
-            )
-        if series:
-            values = _arrays.windows(values, self.window)
-            labels = None if labels is None else labels[self.window - 1 :]
-        return _arrays.readable(values), labels, scale
+    def follow(self, params: Parameters) -> None:
+        """Takes the parameters that have changed, or refuses those that it cannot take."""
+        texts = params._texts()
+        if texts == self._followed:
+            return
+        changed = {name for name in texts if texts[name] != self._followed.get(name)}
+        asked = _settings.parse({n: v for n, v in params._asked().items() if n in changed})
+        if len(asked.get("shape", ())) == 2 and self.settings["shape"]:
+            asked["shape"] += self.settings["shape"][2:]
+        for name, value in asked.items():
+            if name not in CHANGEABLE and value != self.settings[name]:
+                raise _kept(name, self.settings[name], value)
+        for name in changed.difference(asked):
+            self._check_data_parameter(name, getattr(params, name))
+        for name in CHANGEABLE:
+            if name in asked:
+                getattr(self.native, f"set_{name}")(asked[name])
+                self.settings = self.settings | {name: asked[name]}
+        self._followed = texts
 
-    def _in_library_order(self, values: Array) -> Array:
-        shape, usual = values.shape[1:], _usual_row_shape(self.settings)
-        if math.prod(shape) != self.settings["features"] or (
-            len(usual) > 1
-            and usual not in (shape, _arrays.image_shape(shape))
-            and shape != self.row_shape
-        ):
-            raise ValueError(f"X's rows have shape {shape}; the model takes {self.row_shape}")
-        return values.transpose(0, 2, 3, 1) if self._channels_first(shape) else values
+    def _check_data_parameter(self, name: str, value: Any) -> None:
+        schema = self.reader.schema
+        items = list(map(_schema.text_of, _schema.as_list(value)))
+        features = [column for column, feature in schema.columns if feature >= 0]
+        if name in ("columns", "ignore", "label_column") and not schema.has_header:
+            items = [str(int(item) + 1) if item.isdecimal() else item for item in items]
+        fitted: Any
+        if name == "conditional":
+            fitted = self.reader.classes > 0
+            agrees = fitted
+        elif name == "classes":
+            fitted = self.class_names()
+            declared = Schema.create(width=1).with_classes(value).classes
+            agrees = set(fitted) in (set(declared), set(items))
+        elif name == "missing_values":
+            fitted = schema.missing_values
+            agrees = set(fitted) == {item.strip() for item in items} - {""}
+        elif name == "label_column":
+            fitted = None if schema.label_column is None else schema.columns[schema.label_column][0]
+            agrees = [fitted] == items
+        elif name == "columns":
+            fitted = features
+            agrees = set(fitted) == set(items)
+        else:
+            fitted = [column for column, feature in schema.columns if feature < 0]
+            agrees = set(features).isdisjoint(items)
+        if not agrees:
+            raise _kept(name, fitted, value)
 
-    def _channels_first(self, shape: tuple[int, ...]) -> bool:
-        return _arrays.has_channels_first(shape) and self.settings["shape"] not in (None, shape)
-
-    def shaped(self, out: Floats, like: Array | None = None) -> Floats:
-        """The library's rows in the layout of `like`, or else of the training data."""
-        shape = self.row_shape if like is None or self.window > 1 else like.shape[1:]
-        if self._channels_first(shape):
-            return out.reshape(len(out), *shape[1:], shape[0]).transpose(0, 3, 1, 2)
-        return out if len(shape) == 1 else out.reshape(len(out), *shape)
-
-
-def _usual_row_shape(settings: Mapping[str, Any]) -> tuple[int, ...]:
-    features, window = settings["features"], settings["window"]
-    return settings["shape"] or ((window, features // window) if window > 1 else (features,))
-
-
-def _choose_columns(frame: Any, header: list[str]) -> list[str]:
-    columns = [name for name in header if _names.is_feature(frame, name)]
-    if header and not columns:
-        raise ValueError("X has no column of numbers to train on")
-    if columns != header:
-        aside = ", ".join(map(repr, sorted(set(header).difference(columns))))
-        warnings.warn(f"set aside, and not trained on: {aside}", stacklevel=5)
-    return columns
+    def class_names(self) -> list[str]:
+        """Empty unless the model is conditional."""
+        count = self.reader.classes
+        return self.reader.schema.with_classes(count).classes[:count] if count else []
 
 
-def _choose_settings(X: Array, is_frame: bool, asked: dict[str, Any]) -> dict[str, Any]:
-    if not X.size:
-        what = "feature(s)" if len(X) else "sample(s)"
-        raise ValueError(f"X has 0 {what} (shape={X.shape}) while a minimum of 1 is required.")
-    given = _settings.resolve(asked)
-    rows, features, window = len(X), math.prod(X.shape[1:]), given["window"]
-    if window > 1 and X.ndim == 2:
-        rows, features = max(rows - window + 1, 1), features * window
-    shape = given["shape"] or (_arrays.image_shape(X.shape[1:]) if window == 1 else None)
-    if "scaling" in asked and not shape:
-        images = given["scaling"] == "image"
-    else:
-        images = bool(shape) or (X.dtype in (np.uint8, bool) and not is_frame and window == 1)
-    return _settings.resolve({**asked, "shape": shape}, features, 0 if images else rows)
+def _kept(name: str, fitted: Any, asked: Any) -> ValueError:
+    return ValueError(
+        f"further training keeps the fitted model's settings, where {name} is {fitted!r}, not "
+        f"{asked!r}; only {', '.join(CHANGEABLE)} can change"
+    )

@@ -3,7 +3,7 @@
 import dataclasses
 import inspect
 import numbers
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from . import _native
 
 TYPES = {name.replace("-", "_"): kind for name, kind in _native.setting_types().items()}
+DATA = ("classes", "missing_values", "columns", "ignore", "label_column")  # these make the schema
 
 
 @dataclasses.dataclass(kw_only=True, eq=False, repr=False)
@@ -25,6 +26,10 @@ class Parameters:
     invert: bool | None = None
     normalize: bool | None = None
     missing: bool | None = None
+    missing_values: float | str | Sequence[float | str] | None = None
+    columns: str | Sequence[Any] | None = None
+    ignore: str | Sequence[Any] | None = None
+    label_column: str | int | None = None
 
     model: Literal["vae", "ae"] | None = None
     conv: int | Sequence[int] | None = None
@@ -75,7 +80,9 @@ class Parameters:
         return {name: getattr(self, name) for name in self._defaults()}
 
     def set_params(self, **params: Any) -> Self:
-        """Changes take effect at the next `fit`."""
+        """Changes take effect at the next `fit`. Training that goes on with the fitted model takes
+        a new `lr`, `beta` or `epochs`, and refuses other changes.
+        """
         known = self._defaults()
         for name in params.keys() - known:
             raise ValueError(f"Invalid parameter {name!r}; the parameters are {', '.join(known)}")
@@ -92,11 +99,21 @@ class Parameters:
         return f"{type(self).__name__}({', '.join(changed)})"
 
     def _asked(self) -> dict[str, Any]:
-        """The library's settings that were given."""
-        asked: dict[str, Any] = {name: getattr(self, name, None) for name in TYPES}
-        if np.ndim(asked["classes"]):
-            asked["classes"] = len(asked["classes"])
+        """The library's settings that were given. The classes reach it in the schema."""
+        asked = {name: getattr(self, name, None) for name in TYPES if name != "classes"}
         return {name: value for name, value in asked.items() if value is not None}
+
+    def _texts(self) -> dict[str, str]:
+        """The settings and the data's parameters that were given, for telling what has changed."""
+        given = {name: value for name in DATA if (value := getattr(self, name)) is not None}
+        if self.conditional:
+            given["conditional"] = True
+        texts = {name: _to_text(name, value) for name, value in self._asked().items()}
+        return texts | {name: repr(value) for name, value in given.items()}
+
+    def _is_conditional(self) -> bool:
+        declared = len(self.classes) if isinstance(self.classes, Sized) else self.classes
+        return bool(self.conditional or declared)
 
 
 def _to_text(name: str, value: Any) -> str:
@@ -140,9 +157,10 @@ def from_texts(texts: Mapping[str, str]) -> dict[str, Any]:
     return {name: _READERS[kind](texts[name.replace("_", "-")]) for name, kind in TYPES.items()}
 
 
-def resolve(asked: Mapping[str, Any], features: int = 1, table_rows: int = 0) -> dict[str, Any]:
-    """Every setting: `asked`, over the defaults for a table or, with no rows, for images."""
-    return from_texts(_native.resolve(to_texts(asked), features, table_rows))
+def parse(asked: Mapping[str, Any]) -> dict[str, Any]:
+    """The same settings as the library reads them. It refuses a value that is out of range."""
+    every = from_texts(_native.parse_settings(to_texts(asked)))
+    return {name: every[name] for name in asked}
 
 
 def whole_number(name: str, value: Any, bits: int) -> int:

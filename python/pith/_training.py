@@ -1,18 +1,16 @@
 """The estimator's training: fit, partial_fit and the anomaly threshold."""
 
 import math
-import numbers
 import sys
-import warnings
 from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _names, _native, _settings
+from . import _notices
 from ._estimator import Estimator
-from ._model import Model, Rows
+from ._model import Model
 from ._results import Epoch
 
 FALSE_ALARMS = 0.01
@@ -31,9 +29,9 @@ class Trainer(Estimator):
         """Trains a new model or, with `warm_start`, continues up to `epochs` in total.
 
         Only a conditional model uses y. X_test is evaluated after each epoch. `callback` gets
-        each epoch, may use or save the estimator, and ends training by returning False. After
-        Ctrl-C the estimator holds the model as trained so far; after bad data or divergence, the
-        one that it had before.
+        each epoch, may use or save the estimator or set its `lr` and `beta`, and ends training by
+        returning False. After Ctrl-C the estimator holds the model as trained so far; after bad
+        data or divergence, the one that it had before.
         """
 
         def on_epoch(fields: tuple[Any, ...]) -> bool:
@@ -41,35 +39,43 @@ class Trainer(Estimator):
             if self.verbose:
                 print(_describe(epoch), file=sys.stderr)
             answer = callback(epoch) if callback else None
+            model.follow(self)
             return answer is not False and answer is not np.False_
 
         with self._lock:
             earlier = self._model
             if self.warm_start and earlier:
-                model = self._resume(earlier)
-                train = model.rows(X, y)
+                model = earlier.clone(self._options())  # so that a run that diverges loses nothing
+                model.follow(self)
+                train = model.reader.rows(X, y, anomalies=True)
+                test = None if X_test is None else model.reader.rows(X_test, y_test, anomalies=True)
             else:
-                model, train = self._create(X, y, tested=X_test is not None)
-            test = None if X_test is None else model.rows(X_test, y_test)
+                model, train, test = Model.create((X, y), (X_test, y_test), self, self._options())
             false_alarms = self._false_alarms(model)
-            self._model = model
+            self._model, model.training = model, True
             try:
-                model.native.fit(train, test, false_alarms, on_epoch, _warn)
+                model.native.fit(train, test, false_alarms, on_epoch, _notices.warn)
             except BaseException as error:
                 if _is_refusal(error) or not model.native.info()["steps"]:
                     self._model = earlier
                 raise
+            finally:
+                model.training = False
         return self
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Takes one Adam step for each `batch_size` rows, in order, and clears the threshold.
 
-        The first call picks the defaults and the scaling, so give it many rows.
+        The first call picks the defaults and the scaling, so give it many rows. Later calls take
+        a changed `lr` or `beta`.
         """
         with self._lock:
-            model, rows = (
-                (self._model, self._model.rows(X, y)) if self._model else self._create(X, y)
-            )
+            if self._model:
+                model = self._changeable()
+                model.follow(self)
+                rows = model.reader.rows(X, y)
+            else:
+                model, rows, _ = Model.create((X, y), (None, None), self, self._options())
             model.native.train_step(rows)
             self._model = model
         return self
@@ -77,8 +83,10 @@ class Trainer(Estimator):
     def calibrate(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Sets the anomaly threshold, for `false_alarms`, from normal rows not trained on."""
         with self._lock:
-            model = self._fitted()
-            model.native.calibrate(model.rows(X, y), self._false_alarms(model))
+            model = self._changeable()
+            model.native.calibrate(
+                model.reader.rows(X, y, anomalies=True), self._false_alarms(model)
+            )
         return self
 
     def _false_alarms(self, model: Model) -> float:
@@ -89,46 +97,11 @@ class Trainer(Estimator):
             raise ValueError(f"false_alarms is {rate!r}; it must lie between 0 and 1")
         return rate
 
-    def _class_names(self, y: ArrayLike | None) -> list[str]:
-        if isinstance(self.classes, numbers.Integral):
-            return _names.counting(_settings.resolve({"classes": self.classes})["classes"])
-        if self.classes is not None:
-            return _names.class_names(self.classes)
-        if self.conditional and y is None:
-            raise ValueError("a conditional VAE requires y to be passed, but the target y is None")
-        return _names.class_names(y) if self.conditional else []
-
-    def _create(self, X: ArrayLike, y: ArrayLike | None, tested: bool = True) -> tuple[Model, Rows]:
-        hold_out = self.false_alarms is not None and not tested
-        return Model.create(X, y, self._asked(), self._class_names(y), hold_out, self._options())
-
-    def _resume(self, earlier: Model) -> Model:
-        """A copy, so that a run that diverges loses nothing."""
-        model = Model(_native.from_bytes(earlier.native.to_bytes(), *self._options()))
-        asked = self._asked()
-        if self.classes is not None:
-            asked["classes"] = len(self._class_names(None))
-        for name, value in _settings.resolve(model.settings | asked).items():
-            if name == "epochs":
-                model.native.set_epochs(value)
-            elif value != model.settings[name]:
-                raise ValueError(
-                    f"warm_start keeps the fitted model's settings, where {name} is "
-                    f"{model.settings[name]!r}, not {value!r}"
-                )
-        if self.conditional and not model.classes:
-            raise ValueError("warm_start keeps the fitted model, which is not conditional")
-        return model
-
 
 def _is_refusal(error: BaseException) -> bool:
     """Whether the library raised it, rather than Ctrl-C or Python code that it called."""
     trace = error.__traceback__
     return isinstance(error, Exception) and not (trace and trace.tb_next)
-
-
-def _warn(notice: str) -> None:
-    warnings.warn(notice, stacklevel=3)
 
 
 def _describe(epoch: Epoch) -> str:

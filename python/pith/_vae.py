@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _arrays, _names, _native
+from . import _arrays, _native
 from ._model import Model
 from ._results import Evaluation, Finding, Floats
 from ._settings import whole_number
@@ -18,18 +18,18 @@ class VAE(Trainer):
 
     The parameters are the `pith train` command's flags, with `_` for `-`; `shape` is (height,
     width[, channels]). Those left at None are picked from the data, and `settings_` shows them.
-    Arrays of images and 2-D arrays of bytes get 784-400-20's settings with a Bernoulli likelihood;
-    tables are standardised and get a Gaussian one.
+    Arrays of images and 2-D arrays of bytes are images; any other data is a table.
 
     X is any array-like of rows, or a data frame, whose columns are matched by name. Only a
-    conditional model uses y. Threads may share an estimator, and take turns.
+    conditional model uses y. Threads may share an estimator, and take turns; each `copy.copy` of
+    it runs in parallel, on the same weights.
     """
 
     def transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Floats:
         """The codes: each row's posterior mean, as (rows, latent)."""
         with self._lock:
             model = self._fitted()
-            codes: Floats = self._output(model.native.encode(model.rows(X, y), False)[0], X)
+            codes: Floats = self._output(model.native.encode(model.reader.rows(X, y), False)[0], X)
             return codes
 
     def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None, **fit: Any) -> Floats:
@@ -40,7 +40,7 @@ class VAE(Trainer):
         """The posterior's means and log-variances, each (rows, latent)."""
         with self._lock:
             model = self._fitted()
-            return model.native.encode(model.rows(X, y), True)
+            return model.native.encode(model.reader.rows(X, y), True)
 
     def inverse_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Floats:
         """Decodes codes, into the training data's units and layout."""
@@ -49,14 +49,16 @@ class VAE(Trainer):
             raise ValueError(f"the codes have shape {codes.shape}, not (rows, latent)")
         with self._lock:
             model = self._fitted()
-            return model.shaped(model.native.decode((codes, model.labels(y), 0)))
+            return model.reader.shaped(
+                model.native.decode((codes, model.reader.labels(y), False, None))
+            )
 
     def reconstruct(self, X: ArrayLike, y: ArrayLike | None = None) -> Floats:
         """Decodes X's codes, into X's units and layout. Missing cells are filled in."""
         with self._lock:
             model = self._fitted()
-            X = model.array(X)
-            return model.shaped(model.native.reconstruct(model.rows(X, y)), like=X)
+            X = model.reader.take(X)
+            return model.reader.shaped(model.native.reconstruct(model.reader.rows(X, y)), like=X)
 
     def sample(
         self,
@@ -76,31 +78,34 @@ class VAE(Trainer):
         seed = int.from_bytes(os.urandom(8)) if seed is None else whole_number("seed", seed, 64)
         with self._lock:
             model = self._fitted()
-            if y is not None and not model.classes:
+            if y is not None and not model.reader.classes:
                 raise ValueError("y picks a class to sample, but this VAE is not conditional")
-            labels = model.labels(y)
+            labels = model.reader.labels(y)
             if labels is not None and np.ndim(y) == 0:  # type: ignore[arg-type]
                 labels = labels.repeat(count)
-            rows = None if mixture is None else model.rows(mixture, mixture_y)
-            return model.shaped(model.native.sample(count, labels, seed, rows))
+            rows = None if mixture is None else model.reader.rows(mixture, mixture_y)
+            return model.reader.shaped(model.native.sample(count, labels, seed, rows))
 
     def score_samples(self, X: ArrayLike, y: ArrayLike | None = None) -> NDArray[np.float64]:
-        """Each row's estimated log-likelihood in nats: higher is more normal. NaN if empty."""
+        """Each row's estimated log-likelihood in nats: higher is more normal.
+
+        NaN for a row that has too few cells to judge.
+        """
         with self._lock:
             model = self._fitted()
-            return -model.native.score(model.rows(X, y), False)[0].ravel().astype(np.float64)
+            return -model.score(model.reader.rows(X, y), False)[0].ravel().astype(np.float64)
 
     def score(self, X: ArrayLike, y: ArrayLike | None = None) -> float:
-        """The mean of `score_samples`, over the rows that are not empty."""
+        """The mean of `score_samples`, over the rows that have one."""
         return float(np.nanmean(self.score_samples(X, y)))
 
     def decision_function(self, X: ArrayLike, y: ArrayLike | None = None) -> NDArray[np.float64]:
-        """`score_samples` less `offset_`: negative for an anomaly."""
+        """`score_samples` less `offset_`: negative for an anomaly, NaN for too few cells."""
         with self._lock:
             return self.score_samples(X, y) - self.offset_
 
     def predict(self, X: ArrayLike, y: ArrayLike | None = None) -> NDArray[np.int_]:
-        """1 for a normal row; -1 for an anomaly, or a row with nothing in it."""
+        """1 for a normal row; -1 for an anomaly, or a row with too few cells to judge."""
         return np.where(self.decision_function(X, y) >= 0, 1, -1)
 
     def fit_predict(self, X: ArrayLike, y: ArrayLike | None = None, **fit: Any) -> NDArray[np.int_]:
@@ -111,8 +116,8 @@ class VAE(Trainer):
         """Each cell's cost above its feature's usual cost, in nats, in X's layout."""
         with self._lock:
             model = self._fitted()
-            X = model.array(X)
-            return model.shaped(model.native.score(model.rows(X, y), True)[1], like=X)
+            X = model.reader.take(X)
+            return model.reader.shaped(model.score(model.reader.rows(X, y), True)[1], like=X)
 
     def evaluate(
         self, X: ArrayLike, y: ArrayLike | None = None, *, samples: int = 0, seed: int = 1
@@ -121,14 +126,14 @@ class VAE(Trainer):
         draws = whole_number("samples", samples, 32), whole_number("seed", seed, 64)
         with self._lock:
             model = self._fitted()
-            *means, kl, variance = model.native.evaluate(model.rows(X, y), *draws)
+            *means, kl, variance = model.native.evaluate(model.reader.rows(X, y), *draws)
         return Evaluation._make([*means, np.frombuffer(kl), np.frombuffer(variance)])
 
     def diagnose(self, X: ArrayLike, y: ArrayLike | None = None, *, seed: int = 1) -> list[Finding]:
         """What is wrong with the model, problems first. Empty for a healthy one."""
         with self._lock:
             model = self._fitted()
-            found = model.native.diagnose(model.rows(X, y), whole_number("seed", seed, 64))
+            found = model.native.diagnose(model.reader.rows(X, y), whole_number("seed", seed, 64))
         return [Finding(*finding) for finding in found]
 
     def state_dict(self) -> dict[str, Floats]:
@@ -140,7 +145,7 @@ class VAE(Trainer):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the safetensors file that the `pith` command reads, replacing it atomically."""
         with self._lock:
-            self._fitted().native.save(os.fsencode(path))
+            self._fitted().owner.save(os.fsencode(path))
 
     @classmethod
     def load(
@@ -153,10 +158,13 @@ class VAE(Trainer):
         """Reads pith's model file, or a PyTorch state_dict. Its settings become the parameters."""
         os.stat(path)  # for a FileNotFoundError
         vae = cls(threads=threads, isa=isa)
-        vae._model = model = Model(_native.load(os.fsencode(path), *vae._options()))
+        options = vae._options()
+        vae._model = model = Model(_native.load(os.fsencode(path), *options), options)
         params = {name: value for name, value in model.settings.items() if name != "features"}
-        names = list(model.classes)
-        params["classes"] = (len(names) if names == _names.counting(len(names)) else names) or None
+        names = model.class_names()
+        counted = names == list(map(str, range(len(names))))
+        params["classes"] = (len(names) if counted else names) or None
+        params["missing_values"] = list(model.reader.schema.missing_values) or None
         return vae.set_params(**params, conditional=bool(names))
 
 

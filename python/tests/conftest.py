@@ -44,7 +44,8 @@ def table_vae(table):
 @pytest.fixture(scope="session")
 def image_vae(images):
     """Shared: tests leave it as it is."""
-    return VAE(hidden=16, latent=3, epochs=30, batch_size=32, lr=1e-2).fit(images)
+    job = {"hidden": 16, "latent": 3, "epochs": 30, "batch_size": 32, "lr": 1e-2}
+    return VAE(**job, likelihood="bernoulli", invert=False).fit(images)
 
 
 def named_path(variable):

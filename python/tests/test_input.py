@@ -68,14 +68,21 @@ def test_readable_arrays_are_not_copied(dtype):
 
 
 def test_defaults_follow_the_data(table, images):
-    def likelihood(x, **params):
-        return VAE(**params).partial_fit(x).settings_["likelihood"]
+    def scaling(x, **params):
+        return VAE(**params).partial_fit(x).settings_["scaling"]
 
     flat = images.reshape(len(images), -1)
-    assert {likelihood(x) for x in (images, images / 255, images[..., 0], flat)} == {"bernoulli"}
-    assert {likelihood(x) for x in (table, table.astype(int), pd.DataFrame(flat))} == {"gaussian"}
-    assert likelihood(flat.astype(int), shape=(6, 9, 3)) == "bernoulli"
-    assert likelihood(flat / 255, scaling="image") == "bernoulli"
+    assert {scaling(x) for x in (images, images / 255, images[..., 0], flat)} == {"image"}
+    assert {scaling(x) for x in (table, table.astype(int), pd.DataFrame(flat))} == {"standard"}
+    assert VAE(shape=(6, 9)).partial_fit(flat.astype(int)).settings_["shape"] == (6, 9, 3)
+    for x, likelihood in ((flat / 255, "mse"), (np.eye(200), "bernoulli")):
+        assert VAE(scaling="image").partial_fit(x).settings_["likelihood"] == likelihood
+
+
+@pytest.mark.parametrize("rows", [1, 2, 32])
+def test_a_first_small_batch_gets_the_defaults_of_its_kind(table, rows):
+    whole, first = VAE().partial_fit(table).settings_, VAE().partial_fit(table[:rows]).settings_
+    assert {name for name in whole if whole[name] != first[name]} <= {"epochs", "validation"}
 
 
 def test_images_come_back_in_their_own_units_and_layout(image_vae, images):
@@ -97,14 +104,16 @@ def test_a_saved_model_keeps_channels_first(image_vae, images, tmp_path):
 
 def test_columns_are_matched_by_name(frame):
     extras = {"label": 1, "site": "north", "time": pd.Timestamp("2024"), "Unnamed: 0": frame.index}
-    with pytest.warns(UserWarning, match="'Unnamed: 0', 'label', 'site', 'time'"):
+    with pytest.warns(UserWarning, match=r"label \(the label\), site .*, time .*, Unnamed: 0"):
         vae = VAE(epochs=1).fit(frame.assign(**extras))
     codes = vae.transform(frame.to_numpy())
-    assert_array_equal(vae.transform(frame.assign(more="x").iloc[:, ::-1]), codes)
+    respelled = frame.rename(columns=str.upper).assign(more="x").iloc[:, ::-1]
+    with pytest.warns(UserWarning, match=r"more \(text\)"):
+        assert_array_equal(vae.transform(respelled), codes)
     with pytest.raises(ValueError, match="no column 'b'"):
         vae.transform(frame.drop(columns="b"))
-    with pytest.raises(ValueError, match="2 columns named 'a'"):
-        vae.transform(pd.concat([frame, frame["a"]], axis=1))
+    with pytest.warns(UserWarning, match=r"a \(column 7\)"):
+        assert_array_equal(vae.transform(pd.concat([frame, -frame["a"]], axis=1)), codes)
 
 
 def test_a_stray_word_names_its_column(frame):

@@ -58,8 +58,9 @@ def test_partial_fit_clears_the_threshold_and_calibrate_sets_it(table):
 
 
 def test_partial_fit_takes_a_step_per_batch(images):
-    parts = VAE(**SMALL).partial_fit(images[:64]).partial_fit(images[64:])
-    assert_equal(parts.state_dict(), VAE(**SMALL).partial_fit(images).state_dict())
+    job = SMALL | {"likelihood": "bernoulli"}  # which takes no scale from the first rows
+    parts = VAE(**job).partial_fit(images[:64]).partial_fit(images[64:])
+    assert_equal(parts.state_dict(), VAE(**job).partial_fit(images).state_dict())
 
 
 def test_sampling(table_vae, table):
@@ -83,6 +84,63 @@ def test_a_callback_stops_and_warm_start_goes_on(images, capsys):
     assert_equal(vae.fit(images).state_dict(), VAE(**SMALL, epochs=4).fit(images).state_dict())
     with pytest.raises(ValueError, match="latent is 2, not 3"):
         vae.set_params(latent=3).fit(images)
+
+
+def test_a_loaded_model_trains_on_at_a_new_rate(table_vae, table, tmp_path):
+    table_vae.save(tmp_path / "m")
+
+    def moved(**params):
+        after = pith.load(tmp_path / "m").set_params(**params).partial_fit(table).state_dict()
+        return max(np.abs(after[name] - w).max() for name, w in table_vae.state_dict().items())
+
+    assert 0 < moved(lr=1e-6) < 1e-4 and moved() > 1e-2
+
+
+def test_beta_and_the_rate_change_between_steps(table):
+    changed = VAE(**SMALL, epochs=1, lr_schedule="constant", warm_start=True).fit(table)
+    changed.set_params(epochs=2, lr=1e-3, beta=4).fit(table)
+    assert (changed.settings_["lr"], changed.settings_["beta"]) == (1e-3, 4)
+    vae = VAE(**SMALL, epochs=2, lr_schedule="constant")
+    vae.fit(table, callback=lambda epoch: vae.set_params(lr=1e-3, beta=4))
+    assert_equal(vae.state_dict(), changed.state_dict())
+    vae.set_params(beta=0).partial_fit(table)
+    assert vae.settings_["beta"] == 0
+    assert vae.score(table) != changed.partial_fit(table).score(table)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"batch_size": 7},
+        {"weight_decay": 0.1},
+        {"hidden": (8, 8)},
+        {"conditional": True},
+        {"classes": 3},
+        {"missing_values": -1},
+        {"columns": ["a", "b"]},
+        {"ignore": "a"},
+        {"label_column": "a"},
+        {"lr": -1},
+    ],
+    ids=str,
+)
+def test_a_change_that_cannot_take_effect_is_refused(frame, change):
+    vae = VAE(**SMALL, epochs=1, warm_start=True).fit(frame).set_params(**change)
+    before = vae.decision_function(frame)
+    for train in (vae.partial_fit, vae.fit):
+        with pytest.raises(ValueError, match=f"{next(iter(change))} is"):
+            train(frame)
+    assert_array_equal(vae.decision_function(frame), before)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_finished_model_refuses_a_warm_start_on_other_data(table):
+    vae = VAE(**SMALL, epochs=2, warm_start=True).fit(table)
+    before = vae.decision_function(table)
+    with pytest.raises(ValueError, match="finished its 2 epochs on other data"):
+        vae.fit(table * 3)
+    assert_array_equal(vae.decision_function(table), before)
+    assert len(vae.set_params(epochs=3).fit(table * 3).history_) == 3
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,133 @@
+"""Reads the columns of a data frame, which may hold text and times beside numbers."""
+
+from collections.abc import Container
+from typing import Any
+
+import numpy as np
+
+from . import _native, _schema
+from ._arrays import Array
+
+NUMBER_KINDS = "fuib"
+SMALL_FRAME = 1000  # rows: few enough to convert to Python objects in vain
+
+
+def cells_of(column: Any) -> Array:
+    """With NaN for each of pandas' kinds of missing cell."""
+    cells = np.asarray(column)
+    if cells.dtype == object and hasattr(column, "isna"):
+        return np.where(column.isna(), np.nan, cells)
+    return cells
+
+
+def _split(cells: Array, missing: Container[str]) -> tuple[Array, dict[int, str]]:
+    """A column's numbers, with NaN in place of the rest, and its words by their rows.
+
+    `missing` has the words that mark a missing cell, in lower case.
+    """
+    if cells.dtype.kind in "mM":
+        rows = np.flatnonzero(~np.isnat(cells)).tolist()
+        return np.full(len(cells), np.nan), {row: str(cells[row]) for row in rows}
+    if cells.dtype.kind == "c":
+        raise ValueError(f"X holds {cells.dtype}. Complex data not supported")
+    try:
+        return cells.astype(np.float64, copy=False), {}
+    except (TypeError, ValueError):
+        numbers, words = np.full(len(cells), np.nan), {}
+    for row, cell in enumerate(cells.tolist()):
+        try:
+            numbers[row] = cell
+        except (TypeError, ValueError):
+            if (word := str(cell).strip()) and word.lower() not in missing:
+                words[row] = word
+    return numbers, words
+
+
+class Table:
+    """A pandas frame, any other frame with `columns`, or a 2-D array that stands for one."""
+
+    def __init__(self, X: Any) -> None:
+        self._X = X
+        keys = range(X.shape[1]) if isinstance(X, np.ndarray) else X.columns
+        self.keys: tuple[Any, ...] = tuple(keys.tolist() if hasattr(keys, "tolist") else keys)
+
+    def has_header(self) -> bool:
+        """Whether the columns are named by text."""
+        others = [key for key in self.keys if not isinstance(key, str)]
+        if 0 < len(others) < len(self.keys):
+            raise TypeError(f"X's column {others[0]!r} is not named by text, as its others are")
+        return not others
+
+    def names(self, keys: Any, parameter: str) -> str | None:
+        """A parameter's list of columns, as the library names them."""
+        if self.has_header():
+            return _schema.joined(map(str, _schema.as_list(keys)))
+        places = {key: place for place, key in enumerate(self.keys)}
+        try:
+            return _schema.joined([str(places[key] + 1) for key in _schema.as_list(keys)])
+        except KeyError as key:
+            raise ValueError(f"X: it has no column {key}, which {parameter} names") from None
+
+    def column(self, place: int, rows: int | None = None) -> Array:
+        """Its cells, or the first `rows` of them."""
+        X = self._X
+        if isinstance(X, np.ndarray):
+            return X[:rows, place]
+        if hasattr(X, "iloc"):
+            return cells_of(X.iloc[:rows, place])
+        return cells_of(X[self.keys[place]][:rows])
+
+    def _block(self, places: list[int], rows: int | None = None) -> Array | None:
+        """The columns all at once, if they are plain numbers."""
+        X = self._X
+        if isinstance(X, np.ndarray):
+            return X[:rows, places] if X.dtype.kind in NUMBER_KINDS else None
+        if not hasattr(X, "iloc"):
+            return None
+        if rows is not None:
+            X = X.iloc[:rows]
+        if places != list(range(len(self.keys))):
+            X = X.take(places, axis=1)
+        if len(X) > SMALL_FRAME and X.iloc[:0].to_numpy().dtype.kind not in NUMBER_KINDS:
+            return None
+        values: Array = X.to_numpy()
+        return values if values.dtype.kind in NUMBER_KINDS else None
+
+    def values(self, places: list[int], missing: Container[str]) -> Array:
+        """These columns in this order, with NaN for a missing cell. Other words are refused."""
+        if (block := self._block(places)) is not None:
+            return block
+        values = np.empty((len(self._X), len(places)))
+        for feature, place in enumerate(places):
+            values[:, feature], words = _split(self.column(place), missing)
+            for row, word in words.items():
+                raise ValueError(
+                    f"X's column {self.keys[place]!r} has {word[:60]!r} in row {row + 1} (counted "
+                    "from 1), which is not a number; list it in missing_values if it marks a "
+                    "missing cell"
+                )
+        return values
+
+    def source(self, missing: Container[str]) -> dict[str, Any]:
+        """The fields of a pith_source that describe the columns by their first rows."""
+        width = len(self.keys)
+        rows = min(_native.profile_rows(width), len(self._X))
+        numbers = np.full((rows + 1, width), np.nan)
+        words: list[list[str]] = [[] for _ in self.keys]
+        if (block := self._block(list(range(width)), rows)) is not None:
+            numbers[:rows] = block
+        else:
+            for place in range(width):
+                numbers[:rows, place], found = _split(self.column(place, rows), missing)
+                words[place] += found.values()
+        # A column that is empty so far adds its first later cell, in the spare row.
+        for place in np.flatnonzero(np.isnan(numbers).all(0)).tolist():
+            if not words[place] and rows < len(self._X):
+                later, found = _split(self.column(place), missing)
+                first = min([*np.flatnonzero(~np.isnan(later))[:1], *found], default=0)
+                numbers[rows, place] = later[first]
+                words[place] += [found[first]] if first in found else []
+        has_header = self.has_header()
+        names = self.keys if has_header else [None] * width
+        columns = list(zip(names, words, strict=True))
+        return {"width": width, "columns": columns, "numbers": numbers, "has_header": has_header}
