@@ -18,7 +18,8 @@ else()
 endif()
 
 if(PITH_FILES)
-  target_sources(pith_os PRIVATE posix/map_file.c posix/paths.c posix/proc.c posix/replace_file.c)
+  target_sources(pith_os PRIVATE
+    posix/input.c posix/map_file.c posix/paths.c posix/proc.c posix/replace_file.c)
 else()
   target_sources(pith_os PRIVATE none/files.c)
 endif()

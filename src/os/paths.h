@@ -5,6 +5,7 @@
 #include "pith/base.h"
 
 enum { PITH_PATH_BYTES = 4096 };
+enum { PITH_STANDARD_INPUT, PITH_STANDARD_OUTPUT }; /* descriptors */
 
 typedef struct pith_path_text {
     char text[PITH_PATH_BYTES];

@@ -6,8 +6,6 @@
 #include <stddef.h>
 #include <stdio.h>
 
-enum { PITH_STANDARD_INPUT, PITH_STANDARD_OUTPUT, PITH_STANDARD_ERROR }; /* descriptors */
-
 /* `handler` gets the signal's number, on any thread, at Ctrl-C, SIGTERM, a closed pipe or, unless
  * under nohup, a hang-up. A wait for input is interrupted. Passing a limit on file size makes the
  * write fail, where it would have killed the process. */

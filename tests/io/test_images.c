@@ -3,6 +3,8 @@
 
 #include <jpeglib.h>
 #include <png.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 TestSuite(images, .init = enter_scratch, .fini = leave_scratch);
 
@@ -126,6 +128,17 @@ Test(images, subfolders_are_labels)
     cr_expect(!set->data.labels && set->carried.count == 1);
     cr_expect_str_eq(pith_dataset_text(set, 1, 0), "10.png");
     cr_expect_eq(load("pets", OPTIONS(.limit = 2))->data.rows, 2);
+}
+
+Test(images, links_are_followed_but_not_in_circles)
+{
+    put_grey("elsewhere/1.png", "b");
+    put_grey("pets/cat/1.png", "a");
+    cr_assert(symlink("../elsewhere", "pets/dog") == 0 && symlink("..", "pets/cat/up") == 0 &&
+              mkfifo("pets/cat/pipe.png", 0600) == 0);
+    cr_expect_str_eq(values_of(load("pets", NULL)), "97;98");
+    cr_assert(symlink("nowhere", "pets/cat/2.png") == 0);
+    EXPECT_HAS(refusal("pets", NULL), "cat/2.png");
 }
 
 Test(images, train_and_test_subfolders_are_splits)

@@ -2,12 +2,12 @@
 #include "io/array/array.h"
 
 #include "io/image/picture.h"
+#include "os/input.h"
 #include "os/memory.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/mman.h>
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files are mapped as little-endian");
 
@@ -121,13 +121,11 @@ static pith_status wrong_length(const array_header *header, const dataset *set, 
 static pith_status map_values(const source *in, size_t start, size_t bytes, dataset *set,
                               pith_error *error)
 {
-    void *mapping = mmap(NULL, start + bytes, PROT_READ, MAP_PRIVATE, in->fd, 0);
-    if (mapping == MAP_FAILED)
+    set->mapping = pith_map_input(in->fd, start + bytes);
+    if (!set->mapping.bytes)
         return PITH_FAIL(error, errno == ENOMEM ? PITH_NO_MEMORY : PITH_IO, "cannot map it: %s",
                          strerror(errno));
-    set->mapping = mapping;
-    set->mapping_bytes = start + bytes;
-    set->values = (const char *)mapping + start;
+    set->values = (const char *)set->mapping.bytes + start;
     return PITH_OK;
 }
 

@@ -2,11 +2,9 @@
 #include "io/array/array.h"
 #include "io/dataset/labels.h"
 #include "io/dataset/split_name.h"
+#include "os/input.h"
 
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 #include <unzip.h>
 
 #define ROWS_WORD "@(x|data|features|images)"
@@ -52,7 +50,7 @@ static pith_status list_arrays(archive *a, pith_error *error)
     static const char *const labels[] = SPLIT_PATTERNS(LABELS_WORD);
     int result = unzGoToFirstFile(a->zip);
     for (; result == UNZ_OK; result = unzGoToNextFile(a->zip)) {
-        char path[PATH_MAX] = "";
+        char path[PITH_PATH_BYTES] = "";
         member m;
         if (unzGetCurrentFileInfo64(a->zip, NULL, path, sizeof path - 1, NULL, 0, NULL, 0) ||
             unzGetFilePos64(a->zip, &m.place))
@@ -92,13 +90,10 @@ static pith_status open_archive(source *in, archive *a, pith_error *error)
 {
     FILE *stream;
     if (in->plain_bytes >= 0) {
-        int fd = fcntl(in->fd, F_DUPFD_CLOEXEC, 0);
-        stream = fd < 0 ? NULL : fdopen(fd, "rb");
-        if (!stream && fd >= 0)
-            close(fd);
+        stream = pith_stream_of_input(in->fd);
     } else {
         PITH_TRY(pith_source_take(in, SIZE_MAX, &a->copy, error));
-        stream = fmemopen(a->copy.bytes, a->copy.size, "rb");
+        stream = pith_stream_of_memory(a->copy.bytes, a->copy.size);
     }
     if (!stream)
         return OUT_OF_MEMORY(error);
@@ -210,8 +205,8 @@ pith_status pith_read_npz(source *in, const read_request *request, dataset *set,
 
 bool pith_npz_has_test_split(const char *path)
 {
-    struct stat file; /* a look into a pipe would use up its bytes */
-    if (strcmp(path, "-") == 0 || stat(path, &file) != 0 || !S_ISREG(file.st_mode))
+    /* A look into a pipe would use up its bytes. */
+    if (strcmp(path, "-") == 0 || pith_inspect_path(path).kind != PITH_FILE_REGULAR)
         return false;
     source in;
     archive a = {0};

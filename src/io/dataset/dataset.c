@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 pith_status pith_prefix_error(pith_status status, const char *name, pith_error *error)
 {
@@ -27,9 +26,9 @@ void pith_dataset_carry(dataset *set, const char *text, size_t size, bool quoted
 static void release_values(dataset *set)
 {
     pith_buffer_free(&set->storage);
-    if (set->mapping)
-        munmap(set->mapping, set->mapping_bytes);
-    set->mapping = NULL;
+    if (set->mapping.bytes)
+        pith_unmap_file(set->mapping);
+    set->mapping = (pith_mapping){0};
 }
 
 void pith_dataset_adopt(dataset *set, buffer values, pith_type type)

@@ -4,6 +4,7 @@
 
 #include "io/source/buffer.h"
 #include "io/source/source.h"
+#include "os/files.h"
 
 #include <math.h>
 
@@ -17,8 +18,7 @@ typedef struct dataset {
     size_t rows, width;
     pith_shape shape;
     buffer storage;
-    void *mapping;
-    size_t mapping_bytes;
+    pith_mapping mapping;
     bool cut; /* the limit left rows unread */
 
     /* Per row, or empty. Those of the view's row 0 are at `lead`. */

@@ -1,28 +1,10 @@
 /* Finds the files of an MNIST-style folder. */
 #include "io/image/picture.h"
+#include "os/input.h"
 
-#include <glob.h>
+#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* `folder`, taken literally, then the patterns `place`, `split` and `kind`. */
-static char *make_pattern(const char *folder, const char *place, const char *split,
-                          const char *kind)
-{
-    buffer literal = {0};
-    for (; *folder; folder++) {
-        if (strchr("\\*?[]{},", *folder))
-            pith_buffer_add(&literal, "\\", 1);
-        pith_buffer_add(&literal, folder, 1);
-    }
-    pith_buffer_add(&literal, "", 1);
-    char *pattern = NULL;
-    if (literal.failed || asprintf(&pattern, "%s/%s*%s[-_.]%s{,.gz,.npy,[-_.]idx*}",
-                                   (char *)literal.bytes, place, split, kind) < 0)
-        pattern = NULL;
-    pith_buffer_free(&literal);
-    return pattern;
-}
 
 /* The length of what precedes the last `kind` in the path: it tells one data set from another. */
 static size_t stem_length(const char *path, const char *kind)
@@ -33,44 +15,79 @@ static size_t stem_length(const char *path, const char *kind)
     return (size_t)(last - path);
 }
 
+typedef struct search {
+    const char *kind; /* "images" or "labels" */
+    char pattern[96]; /* of the file's name */
+    char **best;      /* the path found so far, or NULL */
+} search;
+
 /* Of copies of one file, takes the shortest name: the unpacked one, and no partial download. */
-static pith_status choose(const glob_t *found, const char *kind, char **path, pith_error *error)
+static pith_status offer(const search *s, const char *path, pith_error *error)
 {
-    const char *best = NULL;
-    for (size_t i = 0; i < found->gl_pathc; i++) {
-        const char *next = found->gl_pathv[i];
-        if (pith_is_folder(next))
-            continue;
-        if (best && strncmp(best, next, stem_length(best, kind) + 1) != 0)
-            return PITH_FAIL(error, PITH_INVALID, "both %s and %s could be meant; name one", best,
-                             next);
-        if (!best || strlen(next) < strlen(best))
-            best = next;
-    }
-    *path = best ? strdup(best) : NULL;
-    return best && !*path ? OUT_OF_MEMORY(error) : PITH_OK;
+    const char *best = *s->best;
+    if (best && strncmp(best, path, stem_length(best, s->kind) + 1) != 0)
+        return PITH_FAIL(error, PITH_INVALID, "both %s and %s could be meant; name one", best,
+                         path);
+    if (best && strlen(best) <= strlen(path))
+        return PITH_OK;
+    free(*s->best);
+    *s->best = strdup(path);
+    return *s->best ? PITH_OK : OUT_OF_MEMORY(error);
 }
 
-static pith_status find(const char *folder, const char *place, pith_split split, const char *kind,
+static pith_status look_in(const search *s, const char *folder, pith_error *error)
+{
+    pith_listing listing;
+    pith_list_folder(folder, &listing);
+    pith_status status = PITH_OK;
+    for (size_t i = 0; i < listing.count && status == PITH_OK; i++) {
+        const pith_folder_entry *entry = &listing.entries[i];
+        if (entry->kind != PITH_FILE_FOLDER &&
+            fnmatch(s->pattern, entry->name, FNM_EXTMATCH | FNM_PERIOD) == 0)
+            status = offer(s, entry->path, error);
+    }
+    pith_free_listing(&listing);
+    return status;
+}
+
+/* torchvision keeps the files in NAME/raw/. */
+static pith_status look_in_raw(const search *s, const char *folder, pith_error *error)
+{
+    pith_path_text raw;
+    snprintf(raw.text, sizeof raw.text, "%s/raw", folder);
+    return look_in(s, raw.text, error);
+}
+
+static pith_status look_in_each_raw(const search *s, const char *folder, pith_error *error)
+{
+    pith_listing listing;
+    pith_list_folder(folder, &listing);
+    pith_status status = PITH_OK;
+    for (size_t i = 0; i < listing.count && status == PITH_OK; i++) {
+        const pith_folder_entry *entry = &listing.entries[i];
+        if (entry->kind == PITH_FILE_FOLDER && !pith_is_hidden_name(entry->name))
+            status = look_in_raw(s, entry->path, error);
+    }
+    pith_free_listing(&listing);
+    return status;
+}
+
+typedef pith_status (*look_fn)(const search *s, const char *folder, pith_error *error);
+
+static pith_status find(const char *folder, look_fn look, pith_split split, const char *kind,
                         char **path, pith_error *error)
 {
-    char *pattern =
-        make_pattern(folder, place, split == PITH_SPLIT_TEST ? "{t10k,test}" : "train", kind);
-    if (!pattern)
-        return OUT_OF_MEMORY(error);
-    glob_t found = {0};
-    pith_status status = PITH_OK;
-    if (glob(pattern, GLOB_BRACE, NULL, &found) == 0)
-        status = choose(&found, kind, path, error);
-    globfree(&found);
-    free(pattern);
-    return status;
+    search s = {.kind = kind, .best = path};
+    snprintf(s.pattern, sizeof s.pattern, "*%s[-_.]%s?(.gz|.npy|[-_.]idx*)",
+             split == PITH_SPLIT_TEST ? "@(t10k|test)" : "train", kind);
+    *path = NULL;
+    return look(&s, folder, error);
 }
 
 pith_status pith_find_mnist(const char *folder, pith_split split, mnist_files *files,
                             pith_error *error)
 {
-    static const char *const places[] = {"", "raw/", "*/raw/"}; /* the last two are torchvision's */
+    static const look_fn places[] = {look_in, look_in_raw, look_in_each_raw};
     for (size_t i = 0; i < COUNT_OF(places); i++) {
         PITH_TRY(find(folder, places[i], split, "images", &files->images, error));
         if (files->images)

@@ -2,15 +2,16 @@
 #include "io/dataset/labels.h"
 #include "io/dataset/split_name.h"
 #include "io/image/picture.h"
+#include "os/input.h"
 
 #include <errno.h>
-#include <fts.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct folder_reader {
     const read_request *request;
     dataset *set;
+    size_t root_length; /* of the path of the folder that is read */
     size_t transparent, skipped, annotation_folders;
     char first_skipped[128];
     bool labelled, in_split;
@@ -113,65 +114,62 @@ static pith_status add_file(folder_reader *r, const char *path, const char *name
     return pith_prefix_error(status, name, error);
 }
 
-static int by_name(const FTSENT **a, const FTSENT **b)
-{
-    return strverscmp((*a)->fts_name, (*b)->fts_name);
-}
+/* A folder that is being read, and the one that holds it. */
+typedef struct open_folder {
+    const char *path;
+    pith_file_info identity;
+    const struct open_folder *parent;
+} open_folder;
+
+static pith_status add_folder(folder_reader *r, const char *path, const open_folder *parent,
+                              pith_error *error);
 
 /* Passes over annotations, and refuses a whole data set, whose test images would be trained on. */
-static pith_status enter_subfolder(folder_reader *r, FTS *tree, FTSENT *entry, const char *name,
-                                   pith_error *error)
+static pith_status add_subfolder(folder_reader *r, const open_folder *parent,
+                                 const pith_folder_entry *entry, const char *name,
+                                 pith_error *error)
 {
-    char *parent = strndup(entry->fts_path, (size_t)entry->fts_pathlen - entry->fts_namelen);
-    if (!parent)
-        return OUT_OF_MEMORY(error);
-    bool annotations = pith_holds_annotations(parent, entry->fts_name);
-    free(parent);
-    if (annotations) {
-        fts_set(tree, entry, FTS_SKIP);
+    if (pith_holds_annotations(parent->path, entry->name)) {
         if (!r->annotation_folders++)
             pith_list_format(&r->set->notices, "skipped %s/, which holds annotations", name);
-    } else if (!r->in_split && pith_folder_has_split(entry->fts_path, PITH_SPLIT_TRAIN)) {
+        return PITH_OK;
+    }
+    if (!r->in_split && pith_folder_has_split(entry->path, PITH_SPLIT_TRAIN))
         return PITH_FAIL(error, PITH_INVALID,
                          "%.100s/ is a data set with splits of its own; name one such set, as in "
                          "%.200s",
-                         name, entry->fts_path);
-    }
-    return PITH_OK;
+                         name, entry->path);
+    return add_folder(r, entry->path, parent, error);
 }
 
-static pith_status add_tree(folder_reader *r, FTS *tree, size_t root_length, pith_error *error)
+static pith_status add_entry(folder_reader *r, const open_folder *parent,
+                             const pith_folder_entry *entry, pith_error *error)
 {
-    for (FTSENT *entry; (entry = fts_read(tree));) {
-        const char *name = entry->fts_path + min_size(root_length, entry->fts_pathlen);
-        name += strspn(name, "/");
-        int kind = entry->fts_info;
-        if (entry->fts_level > 0 && pith_is_hidden_name(entry->fts_name)) {
-            fts_set(tree, entry, FTS_SKIP);
-        } else if (entry->fts_level > 0 && kind == FTS_D) {
-            PITH_TRY(enter_subfolder(r, tree, entry, name, error));
-        } else if (kind == FTS_DNR || kind == FTS_ERR || kind == FTS_NS) {
-            return PITH_FAIL(error, PITH_IO, "cannot read %s: %s", entry->fts_path,
-                             strerror(entry->fts_errno));
-        } else if (kind == FTS_F || kind == FTS_SLNONE) {
-            r->set->cut = r->set->rows == r->request->limit;
-            if (r->set->cut)
-                break;
-            PITH_TRY(add_file(r, entry->fts_path, name, error));
-        }
-    }
-    return PITH_OK;
+    const char *name = entry->path + r->root_length;
+    name += strspn(name, "/");
+    if (pith_is_hidden_name(entry->name) || entry->kind == PITH_FILE_DEVICE ||
+        entry->kind == PITH_FILE_PIPE)
+        return PITH_OK;
+    if (entry->kind == PITH_FILE_FOLDER)
+        return add_subfolder(r, parent, entry, name, error);
+    r->set->cut = r->set->rows == r->request->limit;
+    return r->set->cut ? PITH_OK : add_file(r, entry->path, name, error);
 }
 
-static pith_status add_folder(folder_reader *r, const char *path, pith_error *error)
+static pith_status add_folder(folder_reader *r, const char *path, const open_folder *parent,
+                              pith_error *error)
 {
-    char *roots[] = {(char *)path, NULL};
-    FTS *tree = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR, by_name);
-    if (!tree)
-        return PITH_FAIL(error, PITH_IO, "%s", strerror(errno));
-    size_t root_length = strlen(path);
-    pith_status status = add_tree(r, tree, root_length, error);
-    fts_close(tree);
+    const open_folder self = {path, pith_inspect_path(path), parent};
+    for (; parent; parent = parent->parent)
+        if (pith_same_file(parent->identity, self.identity))
+            return PITH_OK; /* a link back up the tree */
+    pith_listing listing;
+    if (!pith_list_folder(path, &listing))
+        return PITH_FAIL(error, PITH_IO, "cannot read %s: %s", path, strerror(errno));
+    pith_status status = PITH_OK;
+    for (size_t i = 0; i < listing.count && status == PITH_OK && !r->set->cut; i++)
+        status = add_entry(r, &self, &listing.entries[i], error);
+    pith_free_listing(&listing);
     return status;
 }
 
@@ -191,7 +189,9 @@ pith_status pith_read_picture_folder(const char *path, const read_request *reque
     PITH_TRY(
         pith_find_split_folder(path, request->options.split, &subfolder, &set->notices, error));
     r.in_split = subfolder != NULL;
-    pith_status status = add_folder(&r, subfolder ? subfolder : path, error);
+    const char *root = subfolder ? subfolder : path;
+    r.root_length = strlen(root);
+    pith_status status = add_folder(&r, root, NULL, error);
     free(subfolder);
     PITH_TRY(status);
     if (!set->rows)

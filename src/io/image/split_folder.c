@@ -1,8 +1,8 @@
 /* Tells a folder of splits (train/, test/, val/) from a folder of classes. */
 #include "io/dataset/split_name.h"
 #include "io/image/picture.h"
+#include "os/input.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -31,34 +31,25 @@ bool pith_is_hidden_name(const char *name)
 #define GROUND_TRUTH "ground?([-_ ])truth*"
 #define ANNOTATIONS "@(" GROUND_TRUTH "|gt|@(mask|label|annotation|segmentation)?(s))"
 
-static bool is_subfolder(const char *folder, const struct dirent *entry)
-{
-    if (entry->d_type == DT_REG || pith_is_hidden_name(entry->d_name))
-        return false;
-    char *path = path_in(folder, entry->d_name);
-    bool is_folder = path && pith_is_folder(path);
-    free(path);
-    return is_folder;
-}
-
 /* A folder that cannot be listed has none; the walk over its files reports why. */
 static subfolders list_subfolders(const char *folder)
 {
     subfolders found = {0};
-    DIR *listing = opendir(folder);
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        if (!is_subfolder(folder, entry))
+    pith_listing listing;
+    pith_list_folder(folder, &listing);
+    for (size_t i = 0; i < listing.count; i++) {
+        const pith_folder_entry *entry = &listing.entries[i];
+        if (entry->kind != PITH_FILE_FOLDER || pith_is_hidden_name(entry->name))
             continue;
-        split_kind kind = split_named(split_patterns, entry->d_name);
+        split_kind kind = split_named(split_patterns, entry->name);
         if (kind < SPLIT_KINDS) {
             found.splits[kind]++;
-            snprintf(found.names[kind], sizeof found.names[kind], "%s", entry->d_name);
+            snprintf(found.names[kind], sizeof found.names[kind], "%s", entry->name);
         }
-        found.others += kind == SPLIT_KINDS && !name_matches(ANNOTATIONS, entry->d_name);
-        found.has_images |= name_matches("@(image|img)?(s)", entry->d_name);
+        found.others += kind == SPLIT_KINDS && !name_matches(ANNOTATIONS, entry->name);
+        found.has_images |= name_matches("@(image|img)?(s)", entry->name);
     }
-    if (listing)
-        closedir(listing);
+    pith_free_listing(&listing);
     return found;
 }
 

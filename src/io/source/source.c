@@ -1,11 +1,9 @@
 #include "io/source/source.h"
 
-#include <endian.h>
+#include "os/input.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { CHUNK = 1 << 16, LONGEST_MAGIC = 16, LARGEST_READ = 1 << 30 };
 
@@ -23,7 +21,7 @@ static pith_status read_stored(source *in, void *out, size_t size, size_t *got, 
         }
         return PITH_OK;
     }
-    ssize_t count = read(in->fd, out, size);
+    ptrdiff_t count = pith_read_input(in->fd, out, size);
     if (count < 0)
         return PITH_FAIL(error, errno == EINTR ? PITH_STOPPED : PITH_IO, "%s", strerror(errno));
     *got = (size_t)count;
@@ -142,9 +140,10 @@ pith_status pith_source_take(source *in, size_t size, buffer *out, pith_error *e
 bool pith_source_unpacks_to(const source *in, uint64_t size)
 {
     enum { BEST_RATIO = 1032 }; /* of deflate */
-    uint32_t stated;
+    uint32_t stated;            /* little-endian, as every CPU that pith runs on */
     return in->gzipped && in->file_bytes > 4 && size / BEST_RATIO < (uint64_t)in->file_bytes &&
-           pread(in->fd, &stated, 4, in->file_bytes - 4) == 4 && le32toh(stated) == (uint32_t)size;
+           pith_read_input_at(in->fd, (uint64_t)in->file_bytes - 4, &stated, 4) &&
+           stated == (uint32_t)size;
 }
 
 bool pith_source_starts(const source *in, const char *magic, size_t size)
@@ -202,21 +201,20 @@ pith_status pith_source_begin_text(source *in, pith_error *error)
 
 bool pith_is_folder(const char *path)
 {
-    struct stat file;
-    return strcmp(path, "-") != 0 && stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+    return strcmp(path, "-") != 0 && pith_inspect_path(path).kind == PITH_FILE_FOLDER;
 }
 
 pith_status pith_source_open(source *in, const char *path, pith_error *error)
 {
-    *in = (source){.file_bytes = -1, .plain_bytes = -1, .fd = STDIN_FILENO};
+    *in = (source){.file_bytes = -1, .plain_bytes = -1, .fd = PITH_STANDARD_INPUT};
     if (strcmp(path, "-") != 0) {
-        struct stat file;
-        in->fd = open(path, O_RDONLY | O_CLOEXEC);
+        in->fd = pith_open_input(path);
         in->owns_fd = in->fd >= 0;
-        if (in->fd < 0 || fstat(in->fd, &file) != 0)
+        if (in->fd < 0)
             return PITH_FAIL(error, PITH_IO, "%s", strerror(errno));
-        if (S_ISREG(file.st_mode))
-            in->file_bytes = in->plain_bytes = file.st_size;
+        pith_file_info file = pith_inspect_descriptor(in->fd);
+        if (file.kind == PITH_FILE_REGULAR)
+            in->file_bytes = in->plain_bytes = (int64_t)file.bytes;
     }
     return begin(in, error);
 }
@@ -239,7 +237,7 @@ pith_status pith_source_open_reader(source *in, source_reader reader, void *cont
 void pith_source_close(source *in)
 {
     if (in->owns_fd)
-        close(in->fd);
+        pith_close_input(in->fd);
     if (in->gzipped)
         inflateEnd(&in->zip);
     if (in->utf16)

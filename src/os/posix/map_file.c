@@ -1,6 +1,5 @@
 #include "base/error.h"
-#include "os/files.h"
-#include "os/paths.h"
+#include "os/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,11 +16,8 @@ static pith_status map_descriptor(int file, pith_mapping *mapping, pith_error *e
         return PITH_FAIL(error, PITH_BAD_FILE, "it is empty");
     if (info.bytes > PTRDIFF_MAX)
         return PITH_FAIL(error, PITH_NO_MEMORY, "it is too large to map");
-    void *bytes = mmap(NULL, (size_t)info.bytes, PROT_READ, MAP_PRIVATE, file, 0);
-    if (bytes == MAP_FAILED)
-        return PITH_FAIL(error, PITH_IO, "%s", strerror(errno));
-    *mapping = (pith_mapping){bytes, (size_t)info.bytes};
-    return PITH_OK;
+    *mapping = pith_map_input(file, (size_t)info.bytes);
+    return mapping->bytes ? PITH_OK : PITH_FAIL(error, PITH_IO, "%s", strerror(errno));
 }
 
 pith_status pith_map_file(const char *path, pith_mapping *mapping, pith_error *error)
