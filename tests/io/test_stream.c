@@ -93,12 +93,13 @@ Test(stream, passes_a_preamble_with_numbers_and_counts_comments)
 static void trickle(const char *text)
 {
     cr_assert(fcntl(STDIN_FILENO, F_SETFL, 0) == 0);
+    const pid_t test = getpid(); /* which may end before it has read every line */
     if (fork() != 0)
         return;
     for (size_t size; *text; text += size) {
         size = strcspn(text, "\n") + 1;
         int unread = write(writer, text, size) > 0;
-        while (unread && ioctl(STDIN_FILENO, FIONREAD, &unread) == 0)
+        while (unread && getppid() == test && ioctl(STDIN_FILENO, FIONREAD, &unread) == 0)
             sched_yield();
     }
     _exit(0);
