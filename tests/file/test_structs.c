@@ -5,12 +5,18 @@
 #include "pith/kernels.h"
 #include "pith/report.h"
 
-/* The offset of the last field of 0.1.0, and the size: on 64 bits, then on 32-bit Arm. */
+#if UINTPTR_MAX > UINT32_MAX
+#define HERE(on_64, on_32) (on_64)
+#else
+#define HERE(on_64, on_32) (on_32)
+#endif
+
+/* The offset of the last field of 0.1.0, and the size: on 64 bits, then on 32-bit Arm. It was not
+ * released for a CPU that aligns 64-bit numbers to less. */
 #define RELEASED(type, field, offset_64, size_64, offset_32, size_32)                              \
     _Static_assert(_Alignof(uint64_t) < 8 ||                                                       \
-                       (sizeof(void *) == 8                                                        \
-                            ? offsetof(type, field) == (offset_64) && sizeof(type) == (size_64)    \
-                            : offsetof(type, field) == (offset_32) && sizeof(type) == (size_32)),  \
+                       (offsetof(type, field) == HERE(offset_64, offset_32) &&                     \
+                        sizeof(type) == HERE(size_64, size_32)),                                   \
                    #type " has changed: take a new field's room from `reserved`")
 
 RELEASED(pith_error, message, 0, 512, 0, 512);
