@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { LENGTH_BYTES = 8, MOST_HEADER_BYTES = 100000000 /* the format's own limit */ };
+enum { LENGTH_BYTES = 8 };
 
 /* Reads one item of the header. Returns NULL, or what is wrong with it. */
 static const char *read_entry(json_t *entry, size_t data_bytes, pith_tensor_info *info,
@@ -72,7 +72,7 @@ pith_status pith_container_open(const void *bytes, size_t size, pith_container *
     if (size <= LENGTH_BYTES || text[LENGTH_BYTES] != '{')
         return PITH_FAIL(error, PITH_BAD_FILE, "it is not a safetensors file");
     memcpy(&length, bytes, sizeof length);
-    if (length > size - LENGTH_BYTES || length > MOST_HEADER_BYTES)
+    if (length > size - LENGTH_BYTES || length > PITH_MOST_HEADER_BYTES)
         return PITH_FAIL(error, PITH_BAD_FILE, "it is cut off, or not a safetensors file");
     json_error_t cause;
     c->tensors = json_loadb(text + LENGTH_BYTES, (size_t)length, JSON_REJECT_DUPLICATES, &cause);
@@ -122,7 +122,7 @@ unsigned char *pith_container_header(const pith_container *c, size_t *size)
     size_t used = strlen(text);
     uint64_t length = round_up(used, LENGTH_BYTES);
     *size = LENGTH_BYTES + (size_t)length;
-    unsigned char *bytes = length <= MOST_HEADER_BYTES ? malloc(*size + 1) : NULL;
+    unsigned char *bytes = length <= PITH_MOST_HEADER_BYTES ? malloc(*size + 1) : NULL;
     if (bytes) {
         memcpy(bytes, &length, LENGTH_BYTES);
         /* Spaces align the tensors. */

@@ -8,6 +8,7 @@
 #include <stdio.h>
 
 #define PITH_CHECKSUM_KEY "pith.checksum"
+#define PITH_MOST_HEADER_BYTES 100000000 /* the format's own limit */
 
 typedef struct pith_container {
     json_t *tensors;  /* name to {dtype, shape, data_offsets}; all are F32 and lie within `data` */
@@ -28,8 +29,8 @@ const void *pith_container_tensor(const pith_container *container, const char *n
 /* Appends a tensor to a header that is being made. False if memory runs out. */
 bool pith_container_add(pith_container *container, const char *name, const pith_tensor_info *info);
 
-/* All that comes before the tensors' bytes, for free(). NULL if it is too long or memory runs out.
- */
+/* All that comes before the tensors' bytes, for free(). NULL if memory runs out, or if it is too
+ * long, as `size` then shows. */
 unsigned char *pith_container_header(const pith_container *container, size_t *size);
 
 /* The checksum is the sum of a hash of each tensor and each item of metadata, so it survives a tool

@@ -43,6 +43,10 @@ static pith_status make_header(saving *s, pith_error *error)
     pith_checksum_text checksum = pith_finish_checksum(c, hashes);
     if (whole && !json_object_set_new(c->metadata, PITH_CHECKSUM_KEY, json_string(checksum.text)))
         s->header = pith_container_header(c, &s->header_bytes);
+    if (!s->header && s->header_bytes > PITH_MOST_HEADER_BYTES)
+        return PITH_FAIL(error, PITH_INVALID,
+                         "not saved: the model's names and notes take %zu bytes; a file holds %d",
+                         s->header_bytes, PITH_MOST_HEADER_BYTES);
     if (!s->header)
         return PITH_FAIL(error, PITH_NO_MEMORY, "no memory to save the model");
     return PITH_OK;

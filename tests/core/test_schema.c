@@ -232,3 +232,14 @@ Test(schema, a_million_columns_are_saved_and_matched)
     pith_destroy(loaded);
     pith_destroy(model);
 }
+
+Test(schema, more_text_than_a_file_holds_is_refused_as_that)
+{
+    enum { LENGTH = 100000000 };
+    pith_model *model = model_of(2, "hidden=2");
+    OK(pith_set_note(model, "long", memset(scratch(LENGTH + 1, 1), 'x', LENGTH), &last_error));
+    void *bytes;
+    size_t size;
+    REFUSED(PITH_INVALID, "names and notes", pith_save_memory(model, &bytes, &size, &last_error));
+    pith_destroy(model);
+}
