@@ -20,6 +20,9 @@ class Settings:
     hidden: tuple[int, ...] = (400,)
     latent: int = 20
     activation: str = "relu"
+    norm: str = "none"
+    dropout: float = 0
+    residual: bool = False
     likelihood: str = "bernoulli"
     fixed_scale: float = 0
     variance_floor: float = 1e-3

@@ -3,6 +3,7 @@
 Settings and tensors have pith's names, so a pith model file loads as a state_dict.
 """
 
+import copy
 import itertools
 import math
 from collections.abc import Iterable
@@ -44,6 +45,26 @@ def as_rows(values: Tensor) -> Tensor:
     return values.permute(0, 2, 3, 1).flatten(1) if values.dim() == 4 else values
 
 
+def norm_after(layer: nn.Module, kind: str) -> nn.Module:
+    if isinstance(layer, nn.Linear):
+        return (nn.BatchNorm1d if kind == "batch" else nn.LayerNorm)(layer.out_features)
+    channels = layer.out_channels
+    return nn.BatchNorm2d(channels) if kind == "batch" else nn.GroupNorm(1, channels)
+
+
+def equip_hidden_layers(side: nn.ModuleDict, names: Iterable[str], s: Settings) -> None:
+    """Adds the shortcuts and normalisations of these layers."""
+    for name in names:
+        layer = side[name]
+        keeps_shape = isinstance(layer, nn.Linear) and layer.in_features == layer.out_features
+        if s.residual and not keeps_shape:
+            side[f"{name}_shortcut"] = shortcut = copy.deepcopy(layer)
+            shortcut.reset_parameters()
+        if s.norm != "none":
+            side[f"{name}_norm"] = norm_after(layer, s.norm)
+        layer.bias.requires_grad_(s.norm != "batch")
+
+
 class AutoEncoder(nn.Module):
     """`capped` continues the variance linearly above LOG_VARIANCE_CAP, as pith does.
 
@@ -65,11 +86,14 @@ class AutoEncoder(nn.Module):
         flat = math.prod(self.images[-1]) if s.conv else s.features
         widths = [flat + s.classes, *s.hidden]
         self.encoder = nn.ModuleDict(numbered("conv", down) | dense_layers(widths))
+        equip_hidden_layers(self.encoder, list(self.encoder), s)
         self.encoder["fc_mu"] = nn.Linear(widths[-1], s.latent)
         if s.model == "vae":
             self.encoder["fc_logvar"] = nn.Linear(widths[-1], s.latent)
         widths = [s.latent + s.classes, *reversed(s.hidden), flat]
         self.decoder = nn.ModuleDict(dense_layers(widths) | numbered("deconv", up))
+        self.decoder_layers = list(self.decoder)
+        equip_hidden_layers(self.decoder, self.decoder_layers[:-1], s)
         if s.likelihood != "bernoulli" and not s.fixed_scale:
             count = s.features if s.likelihood == "gaussian" else 1
             likelihood = nn.ParameterDict({"log_variance": nn.Parameter(torch.zeros(count))})
@@ -77,8 +101,12 @@ class AutoEncoder(nn.Module):
 
     def load(self, path: Path) -> "AutoEncoder":
         tensors = load_file(path)
-        self.load_state_dict({name: tensors[name] for name in self.state_dict()})
+        self.load_state_dict({name: tensors[name] for name in self.tensors()})
         return self
+
+    def tensors(self) -> dict[str, Tensor]:
+        """Those that pith stores."""
+        return {k: v for k, v in self.state_dict().items() if "num_batches_tracked" not in k}
 
     def optimiser(self, fused: bool = False) -> torch.optim.Optimizer:
         s = self.settings
@@ -90,16 +118,31 @@ class AutoEncoder(nn.Module):
         one_hot = functional.one_hot(labels, self.settings.classes).to(values.dtype)
         return torch.cat([values, one_hot.expand(*values.shape[:-1], -1)], -1)
 
+    def drop(self, values: Tensor) -> Tensor:
+        return functional.dropout(values, self.settings.dropout, self.training)
+
+    def hidden_layer(self, side: nn.ModuleDict, name: str, x: Tensor) -> tuple[Tensor, Tensor]:
+        """A layer's activations, and its output."""
+        s = self.settings
+        y = side[name](x)
+        activations = self.activation(y if s.norm == "none" else side[f"{name}_norm"](y))
+        y = self.drop(activations) if s.dropout else activations
+        if s.residual:
+            y = y + (side[f"{name}_shortcut"](x) if f"{name}_shortcut" in side else x)
+        return activations, y
+
     def hidden_layers(self, x: Tensor, labels: Tensor | None) -> tuple[Tensor, Tensor]:
         """The activations of the encoder's first hidden layer, and the input of its heads."""
         s = self.settings
         layers = []
         x = as_images(x, self.images[0]) if s.conv else x
         for number in range(1, len(s.conv) + 1):
-            layers.append(x := self.activation(self.encoder[f"conv{number}"](x)))
+            activations, x = self.hidden_layer(self.encoder, f"conv{number}", x)
+            layers.append(activations)
         x = self.with_labels(as_rows(x), labels)
         for number in range(1, len(s.hidden) + 1):
-            layers.append(x := self.activation(self.encoder[f"fc{number}"](x)))
+            activations, x = self.hidden_layer(self.encoder, f"fc{number}", x)
+            layers.append(activations)
         return layers[0] if layers else x, x
 
     def encode(self, x: Tensor, labels: Tensor | None = None) -> Tensor:
@@ -107,11 +150,14 @@ class AutoEncoder(nn.Module):
 
     def decode(self, z: Tensor, labels: Tensor | None = None) -> Tensor:
         """Logits, or the means of a continuous likelihood."""
-        values = self.with_labels(z, labels)
-        for name, layer in self.decoder.items():
-            values = values if name == "fc1" else self.activation(values)
-            values = layer(as_images(values, self.images[-1]) if name == "deconv1" else values)
-        return as_rows(values).reshape(*z.shape[:-1], -1) if self.settings.conv else values
+        values = self.with_labels(z, labels).flatten(0, -2)
+        for name in self.decoder_layers:
+            values = as_images(values, self.images[-1]) if name == "deconv1" else values
+            if name == self.decoder_layers[-1]:
+                values = self.decoder[name](values)
+            else:
+                values = self.hidden_layer(self.decoder, name, values)[1]
+        return as_rows(values).reshape(*z.shape[:-1], -1)
 
     def cell_costs(self, output: Tensor, x: Tensor) -> Tensor:
         s = self.settings

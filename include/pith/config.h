@@ -28,6 +28,12 @@ typedef enum pith_scaling {
     PITH_SCALE_NONE
 } pith_scaling;
 
+typedef enum pith_norm_kind {
+    PITH_NORM_NONE = 0,
+    PITH_NORM_BATCH, /* over a training batch; running averages serve everywhere else */
+    PITH_NORM_LAYER  /* over each row's own units */
+} pith_norm_kind;
+
 typedef enum pith_schedule { PITH_CONSTANT = 0, PITH_COSINE } pith_schedule;
 typedef enum pith_corruption { PITH_CORRUPT_MASK = 0, PITH_CORRUPT_GAUSSIAN } pith_corruption;
 
@@ -91,8 +97,10 @@ typedef struct pith_config {
     bool normalize;
 
     double dropout; /* the share of each hidden layer's outputs that training zeroes */
+    pith_norm_kind norm; /* of each hidden layer, before its activation */
+    bool residual;       /* each hidden layer adds its input, projected if the shape changes */
 
-    uint64_t reserved[22]; /* room for later settings */
+    uint64_t reserved[21]; /* room for later settings */
 } pith_config;
 
 /* The reference job: one hidden layer of 400, 20 latent units, ReLU, Bernoulli, batch 128, Adam at

@@ -36,7 +36,9 @@ class Parameters:
     hidden: int | Sequence[int] | None = None
     latent: int | None = None
     activation: Literal["relu", "tanh", "sigmoid"] | None = None
+    norm: Literal["none", "batch", "layer"] | None = None
     dropout: float | None = None
+    residual: bool | None = None
     likelihood: Literal["bernoulli", "gaussian", "mse", "l1"] | None = None
     fixed_scale: float | None = None
     variance_floor: float | None = None

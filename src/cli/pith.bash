@@ -40,6 +40,7 @@ _pith() {
     *:--hidden) words='' ;;
     *:--latent) words='' ;;
     *:--activation) words='relu tanh sigmoid' ;;
+    *:--norm) words='none batch layer' ;;
     *:--dropout) words='' ;;
     *:--likelihood) words='bernoulli gaussian mse l1' ;;
     *:--fixed-scale) words='' ;;
@@ -75,13 +76,13 @@ _pith() {
             --quiet --help --shape --window
             --scaling --invert --no-invert --normalize --no-normalize --missing --no-missing
             --model --conv --hidden --latent
-            --activation --dropout --likelihood --fixed-scale
-            --variance-floor --mean-bias --no-mean-bias --beta --kl-warmup
-            --free-bits --samples --iwae --no-iwae --contractive
-            --sparsity --denoise --denoise-kind --epochs
-            --batch-size --lr --lr-schedule --lr-warmup
-            --weight-decay --validation --patience --binarize --no-binarize
-            --seed' ;;
+            --activation --norm --dropout --residual --no-residual
+            --likelihood --fixed-scale --variance-floor --mean-bias --no-mean-bias
+            --beta --kl-warmup --free-bits --samples
+            --iwae --no-iwae --contractive --sparsity --denoise
+            --denoise-kind --epochs --batch-size --lr
+            --lr-schedule --lr-warmup --weight-decay --validation
+            --patience --binarize --no-binarize --seed' ;;
         eval) words='
             --samples --labels --label-column --columns
             --ignore --decimal --missing-values --skip-lines
@@ -148,13 +149,13 @@ _pith() {
             --quiet --help --shape --window
             --scaling --invert --no-invert --normalize --no-normalize --missing --no-missing
             --model --conv --hidden --latent
-            --activation --dropout --likelihood --fixed-scale
-            --variance-floor --mean-bias --no-mean-bias --beta --kl-warmup
-            --free-bits --samples --iwae --no-iwae --contractive
-            --sparsity --denoise --denoise-kind --epochs
-            --batch-size --lr --lr-schedule --lr-warmup
-            --weight-decay --validation --patience --binarize --no-binarize
-            --seed' ;;
+            --activation --norm --dropout --residual --no-residual
+            --likelihood --fixed-scale --variance-floor --mean-bias --no-mean-bias
+            --beta --kl-warmup --free-bits --samples
+            --iwae --no-iwae --contractive --sparsity --denoise
+            --denoise-kind --epochs --batch-size --lr
+            --lr-schedule --lr-warmup --weight-decay --validation
+            --patience --binarize --no-binarize --seed' ;;
         info) words='
             --limit --threads --isa --json
             --quiet --help --seed' ;;

@@ -91,10 +91,22 @@ static pith_status check_convolutions(const pith_config *c, pith_error *error)
     return PITH_OK;
 }
 
+static bool has_layer_of_one_unit(const pith_config *c)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < c->hidden.count; i++)
+        found |= c->hidden.width[i] == 1;
+    for (uint32_t i = 0; i < c->conv.count; i++)
+        found |= c->conv.width[i] == 1 && c->shape.width >> i >> 1 == 1 &&
+                 c->shape.height >> i >> 1 == 1;
+    return found;
+}
+
 static pith_status check_combinations(const pith_config *c, pith_error *error)
 {
     const bool ae = c->model == PITH_AE, bernoulli = c->likelihood == PITH_BERNOULLI;
     const bool penalised = c->contractive > 0 || c->sparsity > 0;
+    const bool linear = !c->hidden.count && !c->conv.count;
     const struct {
         bool broken;
         const char *reason;
@@ -109,10 +121,17 @@ static pith_status check_combinations(const pith_config *c, pith_error *error)
          "free-bits needs a KL term per unit, which the iwae bound does not have"},
         {!ae && penalised,
          "contractive and sparsity are for model ae; a VAE is regularised by its KL term"},
-        {penalised && !c->hidden.count && !c->conv.count,
-         "contractive and sparsity act on a hidden layer, and hidden is none"},
-        {c->dropout > 0 && !c->hidden.count && !c->conv.count,
-         "dropout acts on hidden layers, and hidden is none"},
+        {penalised && linear, "contractive and sparsity act on a hidden layer, and hidden is none"},
+        {linear && c->dropout > 0, "dropout acts on hidden layers, and hidden is none"},
+        {linear && c->norm != PITH_NORM_NONE, "norm acts on hidden layers, and hidden is none"},
+        {linear && c->residual, "residual goes around hidden layers, and hidden is none"},
+        {c->norm == PITH_NORM_BATCH && c->batch_size < 2,
+         "norm batch compares a batch's rows, so it needs a batch-size of 2 or more; norm layer "
+         "does not"},
+        {c->norm == PITH_NORM_LAYER && has_layer_of_one_unit(c),
+         "norm layer would make a layer of one unit constant"},
+        {c->contractive > 0 && (c->norm != PITH_NORM_NONE || c->residual),
+         "contractive needs a plain first layer, without norm or residual"},
         {c->contractive > 0 && c->conv.count, "contractive needs a dense first layer, not conv"},
         {c->denoise >= 1 && c->denoise_kind == PITH_CORRUPT_MASK,
          "denoise is the share of inputs masked, so it must be below 1; for additive noise, set "

@@ -116,6 +116,19 @@ typedef struct pith_penalty {
     size_t count;
 } pith_penalty;
 
+/* One row under batch or layer normalisation: [count / channels][channels] values x, which are
+ * standardised as u = (x - mean) * scale. */
+typedef struct pith_norm {
+    size_t count, channels;    /* at least one channel */
+    const float *mean, *scale; /* [channels], or one for all if `shared` */
+    bool shared;
+    const float *weight, *bias; /* [channels] */
+} pith_norm;
+
+typedef struct pith_norm_totals {
+    float sum, product;
+} pith_norm_totals;
+
 struct pith_kernels {
     size_t lanes;         /* floats in a vector */
     size_t tile_columns;  /* the width at which `product` runs best */
@@ -167,6 +180,17 @@ struct pith_kernels {
     void (*chain)(pith_activation activation, const float *h, float *gradient, size_t count);
     /* Returns the penalty, adds its gradient by a to `gradient`, and f'(a)^2 to `slopes`. */
     float (*penalise)(const pith_penalty *penalty, const float *h, float *gradient, float *slopes);
+
+    /* y = u * weight + bias */
+    void (*norm_forward)(const pith_norm *norm, const float *x, float *y);
+    /* Adds each channel's sum of dy to sums[channels], and of dy * u to products[channels], unless
+     * both are NULL. Returns the row's sums of weight * dy and weight * dy * u. Without dy, u takes
+     * its place and every weight counts as 1. */
+    pith_norm_totals (*norm_sums)(const pith_norm *norm, const float *x, const float *dy,
+                                  float *sums, float *products);
+    /* dx = (dy * weight - offset - u * slope) * scale; offset and slope are shaped like mean. */
+    void (*norm_backward)(const pith_norm *norm, const float *x, const float *dy,
+                          const float *offset, const float *slope, float *dx);
 
     /* Each loss leaves NaN targets out and returns its sum. Unless NULL, `gradient` (which may be
      * `logits`) gets weight times the gradient, and each feature's cost is added to `costs`. */

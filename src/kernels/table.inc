@@ -22,6 +22,7 @@
 #include "kernels/layout.inc"
 #include "kernels/loss.inc"
 #include "kernels/noise.inc"
+#include "kernels/norm.inc"
 #include "kernels/patches.inc"
 #include "kernels/sparse.inc"
 
@@ -49,6 +50,9 @@ const pith_kernels TABLE = {
     .add_product = add_product,
     .chain = chain,
     .penalise = penalise,
+    .norm_forward = norm_forward,
+    .norm_sums = norm_sums,
+    .norm_backward = norm_backward,
     .bernoulli_loss = bernoulli_loss,
     .residual_loss = residual_loss,
     .residual_gradient = residual_gradient,

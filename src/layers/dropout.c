@@ -84,9 +84,8 @@ static void prepare(pith_node *node, pith_builder *b)
     if (!b->lowering->goal.train)
         return;
     self->mask = node->out;
-    self->mask.values =
-        pith_borrow(b, "mask", pith_capacity(b, &node->out), node->out.stride * sizeof(float),
-                    PITH_FORWARD | PITH_BACKWARD);
+    self->mask.values = pith_borrow(b, "mask", pith_capacity(b, &node->out),
+                                    node->out.stride * sizeof(float), PITH_FORWARD | PITH_BACKWARD);
 }
 
 static const pith_op_kind kind = {.name = "dropout",

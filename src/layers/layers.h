@@ -24,6 +24,10 @@ enum { PITH_WEIGHT, PITH_BIAS };
 
 pith_id pith_add_activation(pith_draft *d, pith_id input, pith_activation activation);
 
+/* Each has a weight and a bias, in the same places, for each unit or each channel of an image. */
+pith_id pith_add_batch_norm(pith_draft *d, const char *name, pith_id input);
+pith_id pith_add_layer_norm(pith_draft *d, const char *name, pith_id input);
+
 /* Zeroes the share `dropout` of the values in training. */
 pith_id pith_add_dropout(pith_draft *d, const char *name, pith_id input);
 

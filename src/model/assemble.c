@@ -5,16 +5,53 @@
 #include "layers/layers.h"
 #include "likelihoods/likelihood.h"
 
-/* What follows the product of every hidden layer. */
-static pith_id finish_hidden(pith_draft *d, pith_id x, bool penalised)
+/* The linear part of a hidden layer. */
+typedef struct product {
+    enum { DENSE, CONVOLUTION, TRANSPOSED } kind;
+    size_t width;     /* of a dense layer */
+    pith_shape image; /* that a convolution of either kind makes */
+} product;
+
+static pith_id add_product(pith_draft *d, const char *name, pith_id x, product p)
 {
-    const char *layer = pith_value_name(&d->graph, x);
-    if (penalised && (d->config->contractive > 0 || d->config->sparsity > 0))
-        pith_add_penalty(d, x);
-    x = pith_add_activation(d, x, d->config->activation);
-    if (d->config->dropout > 0)
-        x = pith_add_dropout(d, pith_format_name("%s_dropout", layer).text, x);
-    return x;
+    if (p.kind == DENSE)
+        return pith_add_dense(d, name, x, p.width);
+    return p.kind == CONVOLUTION ? pith_add_convolution(d, name, x, p.image.channels)
+                                 : pith_add_transposed_convolution(d, name, x, p.image);
+}
+
+static pith_parameter *bias_of(pith_draft *d, pith_id product_output)
+{
+    return &d->parameters[d->ops[d->values[product_output].producer].parameters[PITH_BIAS]];
+}
+
+static pith_id add_norm(pith_draft *d, const char *name, pith_id x)
+{
+    if (d->config->norm == PITH_NORM_LAYER)
+        return pith_add_layer_norm(d, name, x);
+    /* The batch's mean cancels the bias, so its gradient is only rounding error, which Adam would
+     * turn into steps of full size. */
+    bias_of(d, x)->frozen = true;
+    return pith_add_batch_norm(d, name, x);
+}
+
+/* dropout(activation(norm(product(x)))) + shortcut(x), as far as the settings ask for each. */
+static pith_id add_hidden(pith_draft *d, pith_name name, pith_id x, product p, bool penalised)
+{
+    const pith_config *c = d->config;
+    pith_id y = add_product(d, name.text, x, p);
+    if (c->norm != PITH_NORM_NONE)
+        y = add_norm(d, pith_format_name("%s_norm", name.text).text, y);
+    if (penalised && (c->contractive > 0 || c->sparsity > 0))
+        pith_add_penalty(d, y);
+    y = pith_add_activation(d, y, c->activation);
+    if (c->dropout > 0)
+        y = pith_add_dropout(d, pith_format_name("%s_dropout", name.text).text, y);
+    if (!c->residual)
+        return y;
+    if (p.kind != DENSE || p.width != d->values[x].width)
+        x = add_product(d, pith_format_name("%s_shortcut", name.text).text, x, p);
+    return pith_add_sum(d, pith_format_name("%s_sum", name.text).text, y, x);
 }
 
 static pith_id add_condition(pith_draft *d, const char *side, pith_id x)
@@ -26,29 +63,26 @@ static pith_id add_condition(pith_draft *d, const char *side, pith_id x)
     return pith_add_concatenation(d, pith_format_name("%s.condition", side).text, x, labels);
 }
 
+/* The image after `level` convolutions, from 1 up. The decoder mirrors them. */
+static pith_shape image_at(const pith_config *c, unsigned level)
+{
+    return (pith_shape){c->shape.width >> level, c->shape.height >> level,
+                        c->conv.width[level - 1]};
+}
+
 static pith_id add_encoder(pith_draft *d, pith_id x, const pith_latent_kind *latent)
 {
     const pith_config *c = d->config;
     if (c->missing || c->denoise > 0)
         x = pith_add_corruption(d, x);
-    for (unsigned i = 0; i < c->conv.count; i++) {
-        pith_name name = pith_format_name("encoder.conv%u", i + 1);
-        x = finish_hidden(d, pith_add_convolution(d, name.text, x, c->conv.width[i]), i == 0);
-    }
+    for (unsigned i = 1; i <= c->conv.count; i++)
+        x = add_hidden(d, pith_format_name("encoder.conv%u", i), x,
+                       (product){CONVOLUTION, .image = image_at(c, i)}, i == 1);
     x = add_condition(d, "encoder", x);
-    for (unsigned i = 0; i < c->hidden.count; i++) {
-        pith_name name = pith_format_name("encoder.fc%u", i + 1);
-        x = pith_add_dense(d, name.text, x, c->hidden.width[i]);
-        x = finish_hidden(d, x, i == 0 && !c->conv.count);
-    }
+    for (unsigned i = 1; i <= c->hidden.count; i++)
+        x = add_hidden(d, pith_format_name("encoder.fc%u", i), x,
+                       (product){DENSE, .width = c->hidden.width[i - 1]}, i == 1 && !c->conv.count);
     return pith_add_dense_heads(d, latent->heads, latent->head_count, x, c->latent);
-}
-
-/* The decoder's image `level` convolutions before its output, which has `outputs` values. */
-static pith_shape image_at(const pith_config *c, unsigned level, size_t outputs)
-{
-    size_t channels = level ? c->conv.width[level - 1] : outputs / c->shape.width / c->shape.height;
-    return (pith_shape){c->shape.width >> level, c->shape.height >> level, (uint32_t)channels};
 }
 
 static pith_id add_decoder(pith_draft *d, pith_id x, size_t outputs)
@@ -56,23 +90,23 @@ static pith_id add_decoder(pith_draft *d, pith_id x, size_t outputs)
     const pith_config *c = d->config;
     const unsigned depth = c->hidden.count, levels = c->conv.count;
     x = add_condition(d, "decoder", x);
-    for (unsigned i = 0; i < depth; i++) {
-        pith_name name = pith_format_name("decoder.fc%u", i + 1);
-        x = finish_hidden(d, pith_add_dense(d, name.text, x, c->hidden.width[depth - 1 - i]),
-                          false);
-    }
-    size_t width = outputs;
-    if (levels) {
-        pith_shape coarsest = image_at(c, levels, outputs);
-        width = (size_t)coarsest.width * coarsest.height * coarsest.channels;
-    }
-    x = pith_add_dense(d, pith_format_name("decoder.fc%u", depth + 1).text, x, width);
-    for (unsigned i = 1; i <= levels; i++) {
-        pith_name name = pith_format_name("decoder.deconv%u", i);
-        x = finish_hidden(d, x, false);
-        x = pith_add_transposed_convolution(d, name.text, x, image_at(c, levels - i, outputs));
-    }
-    return x;
+    for (unsigned i = 1; i <= depth; i++)
+        x = add_hidden(d, pith_format_name("decoder.fc%u", i), x,
+                       (product){DENSE, .width = c->hidden.width[depth - i]}, false);
+    const pith_name last_dense = pith_format_name("decoder.fc%u", depth + 1);
+    if (!levels)
+        return pith_add_dense(d, last_dense.text, x, outputs);
+
+    const pith_shape coarsest = image_at(c, levels);
+    const size_t width = (size_t)coarsest.width * coarsest.height * coarsest.channels;
+    x = add_hidden(d, last_dense, x, (product){DENSE, .width = width}, false);
+    for (unsigned i = 1; i < levels; i++)
+        x = add_hidden(d, pith_format_name("decoder.deconv%u", i), x,
+                       (product){TRANSPOSED, .image = image_at(c, levels - i)}, false);
+    pith_shape image = c->shape;
+    image.channels = (uint32_t)(outputs / image.width / image.height);
+    return pith_add_transposed_convolution(d, pith_format_name("decoder.deconv%u", levels).text, x,
+                                           image);
 }
 
 void pith_assemble(pith_draft *d)
@@ -91,10 +125,8 @@ void pith_assemble(pith_draft *d)
 
     g->output = add_decoder(d, g->code,
                             likelihood->output_width ? likelihood->output_width(c) : c->features);
-    if (c->mean_bias) {
-        const pith_op *last = &d->ops[d->values[g->output].producer];
-        d->parameters[last->parameters[PITH_BIAS]].start_from_data = likelihood->starting_bias;
-    }
+    if (c->mean_bias)
+        bias_of(d, g->output)->start_from_data = likelihood->starting_bias;
     pith_end_section(d, PITH_DECODER);
 
     likelihood->add(d, g->output, g->target);

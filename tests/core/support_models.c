@@ -111,7 +111,9 @@ const char *objective_at(size_t index)
         "likelihood=l1 denoise=0.1 denoise-kind=gaussian lr-schedule=cosine lr-warmup=3",
         "model=ae activation=sigmoid contractive=0.1 sparsity=0.01 mean-bias=true",
         "conv=5,9 hidden=none",
-        "conv=6 dropout=0.1 samples=2",
+        "conv=6,5 norm=batch dropout=0.1 samples=2",
+        "hidden=33,33 norm=layer residual=true",
+        "conv=7 norm=layer residual=true model=ae sparsity=0.01",
         "conv=18 likelihood=gaussian classes=4 samples=2 iwae=true activation=tanh mean-bias=true",
     };
     return index < COUNT_OF(objectives) ? objectives[index] : NULL;

@@ -78,7 +78,7 @@ Test(arena, sharing_memory_changes_no_bit_and_storing_gradients_only_the_roundin
 }
 
 typedef struct layout {
-    pith_buffer_info buffers[256];
+    pith_buffer_info buffers[512];
     size_t count, arena_bytes, sharing;
 } layout;
 

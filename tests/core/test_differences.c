@@ -41,17 +41,19 @@ static void check_differences(const char *settings, pith_isa isa)
     set_weights(model, weights);
     double centre = summed_objective(model, &batch);
     const float *gradients = gradients_of(model);
+    /* Dividing by a deviation over a few values bends the objective sharply. */
+    const float step = config.norm == PITH_NORM_NONE ? STEP : STEP / 4;
 
     for (size_t i = 0; i < count; i++) {
-        double left = slope_towards(model, &batch, weights, i, -STEP, centre);
-        double right = slope_towards(model, &batch, weights, i, STEP, centre);
+        double left = slope_towards(model, &batch, weights, i, -step, centre);
+        double right = slope_towards(model, &batch, weights, i, step, centre);
         double tolerance = 2e-3 * (1 + fabsf(gradients[i]));
         if (fabs((left + right) / 2 - gradients[i]) <= tolerance)
             continue;
         /* Beside a kink of ReLU or |x| only one side is smooth; a half step removes its bend. */
         kinks++;
-        left = 2 * slope_towards(model, &batch, weights, i, -STEP / 2, centre) - left;
-        right = 2 * slope_towards(model, &batch, weights, i, STEP / 2, centre) - right;
+        left = 2 * slope_towards(model, &batch, weights, i, -step / 2, centre) - left;
+        right = 2 * slope_towards(model, &batch, weights, i, step / 2, centre) - right;
         ASSERT_NEAR(fmin(fabs(left - gradients[i]), fabs(right - gradients[i])), 0, tolerance);
     }
     cr_expect_leq(kinks, count / 10, "%s: %zu of %zu differ", current_case(), kinks, count);
@@ -86,6 +88,14 @@ Test(differences, every_objective_has_the_slope_of_its_gradient)
         "dropout=0.3 hidden=5,4 samples=2",
         "dropout=0.3 model=ae contractive=0.5 activation=relu",
         "dropout=0.3 shape=3x2 conv=3 activation=relu",
+        "norm=batch",
+        "norm=batch samples=3 iwae=true",
+        "norm=batch shape=3x2 conv=3 model=ae sparsity=0.2",
+        "norm=layer samples=2",
+        "norm=layer shape=3x2 conv=4",
+        "residual=true hidden=6,6,2",
+        "residual=true hidden=2 model=ae activation=relu",
+        "residual=true norm=batch dropout=0.2 shape=3x2 conv=3 classes=3",
     };
     FOR_EACH_ISA (isa) {
         for (size_t i = 0; i < COUNT_OF(objectives); i++)

@@ -95,6 +95,18 @@ static void check_gradients(const json_t *fixture, pith_isa isa)
     pith_destroy(model);
 }
 
+static void check_inference(pith_model *model, const json_t *fixture, const json_t *recorded)
+{
+    const pith_config *c = pith_get_config(model);
+    const pith_data batch = step_in(recorded, c).batch;
+    const size_t units = batch.rows * c->latent, cells = batch.rows * c->features;
+    float *codes = FLOATS(units), *decoded = FLOATS(cells);
+    OK(pith_encode(model, &batch, codes, NULL, &last_error));
+    OK(pith_decode(model, codes, batch.labels, batch.rows, decoded, &last_error));
+    ASSERT_NEAR(relative_error(codes, floats_in(fixture, "codes", units), units), 0, TOLERANCE);
+    ASSERT_NEAR(relative_error(decoded, floats_in(fixture, "decoded", cells), cells), 0, TOLERANCE);
+}
+
 /* Stored gradients and fused updates are different code, so both take the steps. */
 static void check_training(const json_t *fixture, pith_isa isa)
 {
@@ -106,6 +118,8 @@ static void check_training(const json_t *fixture, pith_isa isa)
         for (size_t i = 0; i < json_array_size(steps); i++)
             replay(model, json_array_get(steps, i), true);
         compare_tensors(model, weights_of(model), trained);
+        if (json_object_get(fixture, "codes"))
+            check_inference(model, fixture, json_array_get(steps, json_array_size(steps) - 1));
         pith_destroy(model);
     }
 }
