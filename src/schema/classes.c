@@ -112,7 +112,7 @@ static pith_status assign_classes(owned_schema *s, pith_names distinct, size_t k
     if (!known_classes)
         add_classes(&s->classes, distinct);
     report_near_twins(s, first_new);
-    for (size_t row = 0; row < rows && !s->classes.failed; row++) {
+    for (size_t row = 0; row < rows && distinct.count && !s->classes.failed; row++) {
         if (classes[row] == PITH_NO_LABEL)
             continue;
         const char *name = distinct.text[classes[row]];

@@ -53,7 +53,10 @@ static void write_state_dict(const pith_model *model, size_t number)
     for (size_t i = 0; pith_tensor_at(model, i, &info); i++)
         REQUIRE(pith_container_add(&container, info.name, &info));
     FILE *file = create("model", number);
-    REQUIRE(pith_container_write_header(&container, file));
+    size_t size;
+    unsigned char *header = pith_container_header(&container, &size);
+    REQUIRE(header && fwrite(header, 1, size, file) == size);
+    free(header);
     for (size_t i = 0; i < container.data_bytes; i++)
         fputc('<', file);
     fclose(file);

@@ -62,7 +62,7 @@ pith_status pith_number_labels(dataset *set, const read_request *request, pith_e
     if (status == PITH_OK && classes)
         status = pith_schema_number_labels(set->schema, labels, request->classes, classes, error);
     bool used = labels.count <= PITH_MAX_CLASSES; /* too many that differ are all left out */
-    for (size_t row = 0; status == PITH_OK && !used && row < labels.count; row++)
+    for (size_t row = 0; status == PITH_OK && classes && !used && row < labels.count; row++)
         used = classes[row] != PITH_NO_LABEL;
     set->labels.size = status == PITH_OK && used ? labels.count * sizeof *classes : 0;
     pith_buffer_free(&texts);

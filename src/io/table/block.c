@@ -2,6 +2,13 @@
 
 #include <stdlib.h>
 
+static bool holds_any(cell c, const char *bytes)
+{
+    while (*bytes && !memchr(c.text, *bytes, c.size))
+        bytes++;
+    return *bytes;
+}
+
 /* How much a line looks like a row. Rows hold many digits in several figures, and settings one
  * figure after a word. Those are counted, so that a long list cannot outweigh a table. */
 static size_t weigh(const table *t, size_t *settings)
@@ -18,7 +25,7 @@ static size_t weigh(const table *t, size_t *settings)
     for (const cell *c = cells; c < cells + r->count; c++) {
         cell_kind kind = pith_table_cell(t, *c).kind;
         bool joined = single || kind != CELL_NUMBER || c->text[c->size - 1] == ',';
-        if (loose && joined && !c->quoted && strcspn(c->text, ",;|\r\n") < c->size)
+        if (loose && joined && !c->quoted && holds_any(*c, ",;|"))
             return 0;
         words += kind == CELL_WORD && !c->quoted;
         figures += kind == CELL_NUMBER || kind == CELL_DATE;
@@ -135,7 +142,7 @@ const char *pith_name_in(cell c, buffer *space)
 static bool looks_like_unit(cell c)
 {
     if (strspn(c.text, "-=+_") >= c.size || strchr("([", *c.text) ||
-        (c.size <= 6 && strcspn(c.text, "/%\xb0\r\n") < c.size))
+        (c.size <= 6 && holds_any(c, "/%\xb0")))
         return true;
     return c.size == 1 ? strchr("smgVWKN", *c.text) != NULL
                        : pith_word_among(c.text, c.size,

@@ -11,7 +11,7 @@ enum {
     LAST_SAMPLE = 1 << 18,
     FEWEST_LINES = 12,
     ENOUGH_ROWS = 50,
-    MOST_NOTES = 1000, /* lines in a trailer, or in a stream's preamble */
+    MOST_NOTES = 1000, /* lines in a trailer, or in a preamble of settings */
     QUOTED_LINES = 1000,
     LIVE_QUOTED_LINES = 20
 };
@@ -49,9 +49,12 @@ static pith_status widen_sample(table *t, size_t bytes, pith_error *error)
 {
     records *r = &t->records;
     if (!t->live) {
+        size_t start = r->in->at;
+        PITH_TRY(pith_source_need(r->in, bytes + 1, error));
+        PITH_TRY(pass_lines(r, r->lines + FEWEST_LINES, error));
+        r->limit = max_size(r->in->at, start + bytes);
         r->most_lines = QUOTED_LINES;
-        r->limit = r->in->at + bytes;
-        return pith_source_need(r->in, bytes + 1, error);
+        return PITH_OK;
     }
     records_seek(r, t->layout.end);
     PITH_TRY(pass_lines(r, r->lines + 1, error));
@@ -81,9 +84,11 @@ static pith_status settle(table *t, pith_error *error)
                                     : status == PITH_OK ? 1
                                                         : LIVE_ROWS);
         } else {
-            done |= (bytes >= LAST_SAMPLE && found->end.lines - start.lines >= FEWEST_LINES) ||
-                    (status == PITH_OK && found->certain && found->rows >= ENOUGH_ROWS &&
-                     2 * found->rows > found->lines);
+            size_t enough = found->row_width > ENOUGH_ROWS ? FEWEST_LINES / 2
+                            : found->certain               ? ENOUGH_ROWS
+                                                           : MOST_NOTES;
+            done |= bytes >= LAST_SAMPLE ||
+                    (status == PITH_OK && found->rows >= enough && 2 * found->rows > found->lines);
         }
         /* More lines may mend a fault in the layout, but not one in reading the sample. */
         if (done || status == PITH_NO_MEMORY || (status != PITH_OK && found->end.at < r->limit)) {

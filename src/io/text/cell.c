@@ -86,11 +86,11 @@ static char *unsign(char *text, bool *negative)
     return text + (mark ? mark : bracketed || *text == '+');
 }
 
-static bool read_formatted(const char *original, char point, double *value)
+static bool read_formatted(const char original[static LONGEST_FORMATTED], char point, double *value)
 {
     char space[LONGEST_FORMATTED];
     bool negative;
-    char *text = unsign(strcpy(space, original), &negative);
+    char *text = unsign(memcpy(space, original, sizeof space), &negative);
     bool plain = (is_digit(*text) || *text == point) && ungroup(text, point);
     const char *end = plain ? scan_number(text, point, value) : NULL;
     bool infinite = !plain && pith_word_among(text, strlen(text), "inf infinity");
@@ -151,7 +151,7 @@ reading pith_read_cell(cell c, char point)
         return (reading){.kind = CELL_MISSING, .value = NAN};
     if (!end && pith_word_among(c.text, c.size, "true false"))
         return (reading){.kind = CELL_NUMBER, .value = c.size == strlen("true")};
-    char text[LONGEST_FORMATTED], other = point == '.' ? ',' : '.';
+    char text[LONGEST_FORMATTED] = "", other = point == '.' ? ',' : '.';
     if (c.size < sizeof text && pith_copy_text(text, c.text, c.size, false) == c.size) {
         take_unit(text, &got.unit);
         double second = 0;
