@@ -3,11 +3,12 @@ pith_target(core_test_support)
 target_link_libraries(core_test_support PUBLIC pith::pith PkgConfig::criterion)
 
 pith_add_test(test_kernels LIBRARIES core_test_support SOURCES
-  test_elementwise.c test_layout.c test_losses.c test_noise.c test_planner.c test_products.c)
+  test_elementwise.c test_layout.c test_losses.c test_noise.c test_norm_kernels.c test_planner.c
+  test_products.c)
 
 # What depends on the table in use, and so runs under emulation too.
 pith_add_test(test_model LIBRARIES core_test_support SOURCES
-  graphs.c oracle.c oracle_layers.c test_graph.c
+  graphs.c oracle.c oracle_layers.c test_graph.c test_layers.c
   test_arena.c test_data.c test_differences.c test_fixtures.c test_mathematics.c test_routes.c)
 if(CMAKE_CROSSCOMPILING_EMULATOR)
   set_tests_properties(test_model PROPERTIES ENVIRONMENT PITH_TEST_SEEDS=8)

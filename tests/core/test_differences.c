@@ -1,6 +1,6 @@
 /* Gradients against finite differences of the objective, and the random changes to the input that
  * no fixture can replay. A step without an update repeats its draws. */
-#include "support.h"
+#include "graphs.h"
 
 #define STEP 0x1p-7F
 
@@ -21,14 +21,15 @@ static double slope_towards(pith_model *model, const pith_data *batch, float *we
     return (summed_objective(model, batch) - centre) / step;
 }
 
-static void check_differences(const char *settings, pith_isa isa)
+static void check_differences(const char *settings, pith_isa isa, void (*describe)(pith_draft *))
 {
     char all[256];
     snprintf(all, sizeof all, "hidden=5 latent=2 batch-size=4 activation=tanh %s", settings);
     describe_case("%s, %s", all, pith_isa_name(isa));
     seed_random(1);
     pith_config config = config_of(6, all);
-    pith_model *model = model_from(&config, (pith_options){.isa = isa, .keep_gradients = true});
+    pith_model *model =
+        described_model(describe, &config, (pith_options){.isa = isa, .keep_gradients = true});
     pith_data batch = random_rows(4, 6, 0.7);
     batch.labels = (const int32_t[]){0, 2, 1, 2};
     if (config.missing)
@@ -99,7 +100,17 @@ Test(differences, every_objective_has_the_slope_of_its_gradient)
     };
     FOR_EACH_ISA (isa) {
         for (size_t i = 0; i < COUNT_OF(objectives); i++)
-            check_differences(objectives[i], isa);
+            check_differences(objectives[i], isa, NULL);
+    }
+}
+
+Test(differences, a_value_with_several_readers_gets_the_sum_of_their_gradients)
+{
+    FOR_EACH_ISA (isa) {
+        check_differences("", isa, describe_branches);
+        check_differences("activation=relu samples=2 iwae=true", isa, describe_branches);
+        check_differences("activation=sigmoid likelihood=gaussian model=ae", isa,
+                          describe_branches);
     }
 }
 
