@@ -117,13 +117,16 @@ static phrase mention(const pith_config *config, const char *setting, bool worth
 
 static void describe(const pith_dataset *set, const pith_config *c)
 {
-    notice("%s%s%s: %s%s%s, hidden %s%s, latent %u, %s likelihood%s%s, %u epoch%s of batch %u at "
+    notice("%s%s%s: %s%s%s, hidden %s%s%s%s%s, latent %u, %s likelihood%s%s, %u epoch%s of batch "
+           "%u at "
            "lr %g",
            describe_data(set, c).text, c->scaling == PITH_SCALE_STANDARD ? ", standardised" : "",
            mention(c, "validation", c->validation > 0).text, c->classes ? "conditional " : "",
            pith_capabilities(c) & PITH_HAS_POSTERIOR ? "VAE" : "auto-encoder",
            mention(c, "conv", c->conv.count).text, text_of(c, "hidden").text,
-           mention(c, "activation", c->activation != PITH_RELU).text, c->latent,
+           mention(c, "activation", c->activation != PITH_RELU).text,
+           mention(c, "norm", c->norm != PITH_NORM_NONE).text,
+           mention(c, "dropout", c->dropout > 0).text, c->residual ? ", residual" : "", c->latent,
            text_of(c, "likelihood").text, mention(c, "beta", c->beta != 1).text,
            mention(c, "denoise", c->denoise > 0).text, c->epochs, plural(c->epochs), c->batch_size,
            c->lr);

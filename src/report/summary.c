@@ -22,6 +22,12 @@ static void describe_model(const report_page *page)
             config->classes ? ", conditional" : "");
     describe_layers(out, "convolutions", &config->conv);
     describe_layers(out, "hidden", &config->hidden);
+    if (config->norm != PITH_NORM_NONE)
+        fprintf(out, " &middot; %s&nbsp;norm", config->norm == PITH_NORM_BATCH ? "batch" : "layer");
+    if (config->dropout > 0)
+        fprintf(out, " &middot; dropout&nbsp;%g", config->dropout);
+    if (config->residual)
+        fputs(" &middot; residual", out);
     fprintf(out, " &middot; latent&nbsp;%u &middot; %s likelihood", config->latent,
             likelihoods[config->likelihood]);
     if (page_has(page, PITH_HAS_POSTERIOR) && config->beta != 1)
