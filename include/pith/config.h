@@ -34,7 +34,13 @@ typedef enum pith_norm_kind {
     PITH_NORM_LAYER  /* over each row's own units */
 } pith_norm_kind;
 
-typedef enum pith_schedule { PITH_CONSTANT = 0, PITH_COSINE } pith_schedule;
+typedef enum pith_frozen_part {
+    PITH_FREEZE_NONE = 0,
+    PITH_FREEZE_ENCODER,
+    PITH_FREEZE_DECODER /* with the likelihood's learned scale */
+} pith_frozen_part;
+
+typedef enum pith_schedule { PITH_CONSTANT = 0, PITH_COSINE, PITH_LINEAR_DECAY } pith_schedule;
 typedef enum pith_corruption { PITH_CORRUPT_MASK = 0, PITH_CORRUPT_GAUSSIAN } pith_corruption;
 
 typedef struct pith_layers {
@@ -96,11 +102,16 @@ typedef struct pith_config {
      * one standard deviation. */
     bool normalize;
 
-    double dropout; /* the share of each hidden layer's outputs that training zeroes */
+    double dropout;      /* the share of each hidden layer's outputs that training zeroes */
     pith_norm_kind norm; /* of each hidden layer, before its activation */
     bool residual;       /* each hidden layer adds its input, projected if the shape changes */
 
-    uint64_t reserved[21]; /* room for later settings */
+    /* All three 0 stands for the defaults: 0.9, 0.999 and 1e-8. */
+    double adam_beta1, adam_beta2, adam_epsilon;
+    double clip_norm;        /* the longest gradient of a batch's mean objective; 0 for no limit */
+    pith_frozen_part freeze; /* training leaves its weights as they are */
+
+    uint64_t reserved[16]; /* room for later settings */
 } pith_config;
 
 /* The reference job: one hidden layer of 400, 20 latent units, ReLU, Bernoulli, batch 128, Adam at

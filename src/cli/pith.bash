@@ -55,9 +55,14 @@ _pith() {
     *:--epochs) words='' ;;
     *:--batch-size) words='' ;;
     *:--lr) words='' ;;
-    *:--lr-schedule) words='constant cosine' ;;
+    *:--lr-schedule) words='constant cosine linear' ;;
     *:--lr-warmup) words='' ;;
     *:--weight-decay) words='' ;;
+    *:--adam-beta1) words='' ;;
+    *:--adam-beta2) words='' ;;
+    *:--adam-epsilon) words='' ;;
+    *:--clip-norm) words='' ;;
+    *:--freeze) words='none encoder decoder' ;;
     *:--validation) words='' ;;
     *:--patience) words='' ;;
     *:--seed) words='' ;;
@@ -81,8 +86,9 @@ _pith() {
             --beta --kl-warmup --free-bits --samples
             --iwae --no-iwae --contractive --sparsity --denoise
             --denoise-kind --epochs --batch-size --lr
-            --lr-schedule --lr-warmup --weight-decay --validation
-            --patience --binarize --no-binarize --seed' ;;
+            --lr-schedule --lr-warmup --weight-decay --adam-beta1
+            --adam-beta2 --adam-epsilon --clip-norm --freeze
+            --validation --patience --binarize --no-binarize --seed' ;;
         eval) words='
             --samples --labels --label-column --columns
             --ignore --decimal --missing-values --skip-lines
@@ -154,8 +160,9 @@ _pith() {
             --beta --kl-warmup --free-bits --samples
             --iwae --no-iwae --contractive --sparsity --denoise
             --denoise-kind --epochs --batch-size --lr
-            --lr-schedule --lr-warmup --weight-decay --validation
-            --patience --binarize --no-binarize --seed' ;;
+            --lr-schedule --lr-warmup --weight-decay --adam-beta1
+            --adam-beta2 --adam-epsilon --clip-norm --freeze
+            --validation --patience --binarize --no-binarize --seed' ;;
         info) words='
             --limit --threads --isa --json
             --quiet --help --seed' ;;

@@ -22,6 +22,16 @@ void pith_config_init(pith_config *config, uint32_t features)
         .lr = 1e-3,
         .seed = 1,
     };
+    pith_fill_unset(config);
+}
+
+void pith_fill_unset(pith_config *config)
+{
+    if (config->adam_beta1 == 0 && config->adam_beta2 == 0 && config->adam_epsilon == 0) {
+        config->adam_beta1 = 0.9;
+        config->adam_beta2 = 0.999;
+        config->adam_epsilon = 1e-8;
+    }
 }
 
 bool pith_is_chosen(const char *name, const char *const *names, size_t count)
@@ -147,6 +157,8 @@ static pith_status check_combinations(const pith_config *c, pith_error *error)
         {c->normalize && (c->scaling != PITH_SCALE_IMAGE || bernoulli),
          "normalize is for scaling image, with likelihood gaussian, mse or l1"},
         {c->conv.count && !c->shape.width, "conv needs images: give their shape"},
+        {c->adam_epsilon < 1e-30 && (c->adam_epsilon > 0 || c->adam_beta1 > 0 || c->adam_beta2 > 0),
+         "adam-epsilon must be at least 1e-30, or a weight without a gradient would become NaN"},
         {c->lr * c->weight_decay >= 1,
          "lr times weight-decay is 1 or more, which would erase the weights at every step"},
     };

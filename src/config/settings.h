@@ -24,4 +24,7 @@ bool pith_is_chosen(const char *name, const char *const *names, size_t count);
 
 pith_status pith_field_check(const pith_config *config, const pith_field *field, pith_error *error);
 
+/* Gives their defaults to the settings that a program built against an earlier header leaves 0. */
+void pith_fill_unset(pith_config *config);
+
 #endif

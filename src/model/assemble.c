@@ -131,4 +131,11 @@ void pith_assemble(pith_draft *d)
 
     likelihood->add(d, g->output, g->target);
     pith_end_section(d, PITH_LIKELIHOOD);
+
+    if (c->freeze == PITH_FREEZE_ENCODER)
+        pith_freeze_section(d, PITH_ENCODER);
+    if (c->freeze == PITH_FREEZE_DECODER) {
+        pith_freeze_section(d, PITH_DECODER);
+        pith_freeze_section(d, PITH_LIKELIHOOD);
+    }
 }

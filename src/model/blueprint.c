@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/reserved.h"
 #include "base/sanitizer.h"
+#include "config/settings.h"
 #include "model/assemble.h"
 #include "os/memory.h"
 
@@ -61,6 +62,7 @@ static pith_weights *lay_out_weights(pith_builder *b)
 {
     const size_t features = b->config->features;
     pith_weights w = {.config = *b->config, .kernels = b->kernels, .graph = copy_graph(b)};
+    pith_fill_unset(&w.config);
     for (pith_id id = 0; id < w.graph.parameter_count; id++) {
         const pith_parameter *p = &b->graph->parameters[id];
         b->matrices[id] = (pith_matrix){
@@ -172,9 +174,11 @@ static pith_status describe_shared(pith_blueprint *print, pith_error *error)
 
 static pith_goal goal_of(const pith_blueprint *print)
 {
+    /* Clipping needs the whole gradient before any weight changes. */
+    const bool clips = print->builder.config->clip_norm > 0;
     return (pith_goal){.train = !print->options.inference_only,
                        .code_gradient = print->recipe.code_gradient,
-                       .store_gradients = print->options.keep_gradients,
+                       .store_gradients = print->options.keep_gradients || clips,
                        .no_fusion = print->options.no_fusion};
 }
 

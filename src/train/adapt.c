@@ -115,7 +115,7 @@ static pith_status start_parameters(pith_model *model, const pith_reader *reader
     if (empty == c->features)
         return PITH_FAIL(error, PITH_BAD_DATA, "every value of the training data is missing");
     for (pith_id id = 0; id < g->parameter_count; id++) {
-        if (g->parameters[id].start_from_data)
+        if (g->parameters[id].start_from_data && !g->parameters[id].frozen)
             start_from_data(model, &model->weights->matrices[id], m,
                             g->parameters[id].start_from_data);
     }

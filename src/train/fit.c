@@ -51,6 +51,14 @@ pith_status pith_set_beta(pith_model *model, double beta, pith_error *error)
     return PITH_OK;
 }
 
+/* The share of lr that is left after this many epochs. */
+static double lr_share(const pith_config *c, double epochs)
+{
+    if (c->lr_schedule == PITH_COSINE)
+        return (1 + cos(M_PI * epochs / c->epochs)) / 2;
+    return c->lr_schedule == PITH_LINEAR_DECAY ? 1 - epochs / c->epochs : 1;
+}
+
 /* The next step's rate and beta, by how far the run is in steps. */
 static pith_step schedule_step(const fitting *f)
 {
@@ -59,10 +67,9 @@ static pith_step schedule_step(const fitting *f)
     size_t rows = f->train.rows.count, done = (size_t)state->rows_done;
     double epochs =
         state->epochs + (double)div_up(done, c->batch_size) / (double)div_up(rows, c->batch_size);
-    double fall = c->lr_schedule == PITH_COSINE ? (1 + cos(M_PI * epochs / c->epochs)) / 2 : 1;
     return (pith_step){.reader = f->train.reader,
                        .rows = min_size(c->batch_size, rows - done),
-                       .lr = c->lr * fall,
+                       .lr = c->lr * lr_share(c, epochs),
                        .beta = epochs < c->kl_warmup ? c->beta * epochs / c->kl_warmup : c->beta,
                        .update = true};
 }
@@ -199,10 +206,10 @@ static pith_status take_over(fitting *f, uint32_t data, pith_error *error)
         state->sums = (pith_losses){0};
         PITH_TRY(notify(f, "this is not the data that the model was trained on so far", error));
     }
-    if (replanned && c->lr_schedule == PITH_COSINE)
+    if (replanned && c->lr_schedule != PITH_CONSTANT)
         PITH_TRY(notify(f,
-                        "the cosine schedule now spans another number of epochs, so the learning "
-                        "rate jumps here",
+                        "the cosine or linear schedule now spans another number of epochs, so the "
+                        "learning rate jumps here",
                         error));
     if (c->kl_warmup > c->epochs)
         PITH_TRY(notify(f, "kl-warmup is longer than the run, so beta never takes its full value",

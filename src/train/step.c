@@ -26,8 +26,8 @@ bool pith_take_step(pith_model *model, const pith_step *step, pith_losses *sums)
 
     uint64_t number = state->steps + 1;
     double warm = number < c->lr_warmup ? (double)number / c->lr_warmup : 1;
-    pith_adam_step adam = pith_adam_factors(
-        &(pith_adam_args){step->lr * warm, 0.9, 0.999, 1e-8, c->weight_decay, number});
+    pith_adam_step adam = pith_adam_factors(&(pith_adam_args){
+        step->lr * warm, c->adam_beta1, c->adam_beta2, c->adam_epsilon, c->weight_decay, number});
     pass.adam = step->update ? &adam : NULL;
     pith_find_gradients(model, &pass);
     if (step->update) {

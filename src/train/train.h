@@ -34,6 +34,9 @@ void pith_find_gradients(pith_model *model, pith_pass *pass);
 /* ... from where this takes them into Adam. */
 void pith_apply_gradients(pith_model *model, pith_pass *pass);
 
+/* What the stored gradients must be multiplied by to meet clip_norm: at most 1. */
+float pith_clipping_factor(const pith_model *model, pith_pass *pass);
+
 /* Like pith_open_checked_data, for training: refuses a model for inference and empty data, and
  * adapts a new model. */
 pith_status pith_open_training_data(pith_model *model, const pith_data *data, pith_reader *reader,

@@ -7,13 +7,15 @@
 typedef struct stored {
     const pith_slot *slot;
     float *weights;
+    float factor; /* of the gradient, in an update */
 } stored;
 
-static void for_stored(pith_model *model, pith_pass *pass, size_t cost, pith_share_fn work)
+static void for_stored(pith_model *model, pith_pass *pass, size_t cost, pith_share_fn work,
+                       float factor)
 {
     for (pith_id id = 0; id < pass->graph->parameter_count; id++) {
         const pith_matrix *matrix = &model->weights->matrices[id];
-        stored s = {&model->trainer->slots[id], matrix->trained.weights};
+        stored s = {&model->trainer->slots[id], matrix->trained.weights, factor};
         if (s.slot->gradient)
             pith_share_out(pass, pith_matrix_floats(matrix), PITH_LINE, cost, work, &s);
     }
@@ -28,7 +30,7 @@ static void clear(void *context, pith_pass *pass, span share, unsigned worker)
 
 void pith_find_gradients(pith_model *model, pith_pass *pass)
 {
-    for_stored(model, pass, PITH_COST_COPY, clear);
+    for_stored(model, pass, PITH_COST_COPY, clear, 1);
     pith_run_backward(pass);
     for (pith_id id = 0; id < pass->graph->parameter_count; id++) {
         const pith_slot *slot = &model->trainer->slots[id];
@@ -44,12 +46,15 @@ static void update(void *context, pith_pass *pass, span share, unsigned worker)
     (void)worker;
     const stored *s = context;
     const size_t at = share.first;
+    float *gradient = s->slot->gradient + at;
+    if (s->factor < 1)
+        pass->kernels->scale(gradient, s->factor, gradient, share.count);
     pass->kernels->adam(pass->adam,
                         (pith_trainable){s->weights + at, s->slot->mean + at, s->slot->square + at},
-                        s->slot->gradient + at, share.count);
+                        gradient, share.count);
 }
 
 void pith_apply_gradients(pith_model *model, pith_pass *pass)
 {
-    for_stored(model, pass, PITH_COST_EXP, update);
+    for_stored(model, pass, PITH_COST_EXP, update, pith_clipping_factor(model, pass));
 }
