@@ -80,10 +80,9 @@ class Estimator(_settings.Parameters):
 
     @property
     def feature_names_in_(self) -> NDArray[np.object_]:
-        schema = self._fitted().reader.schema
-        if not (schema.has_header and schema.features):
+        if not (names := self._fitted().reader.schema.header_names):
             raise AttributeError("this VAE's training data had no column names")
-        return np.array(schema.features, object)
+        return np.array(names, object)
 
     @property
     def classes_(self) -> NDArray[Any]:

@@ -1,7 +1,9 @@
 """A native model, with its settings and the reader of its data."""
 
 import copy
+import dataclasses
 import json
+import operator
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +17,8 @@ from ._settings import Parameters
 Options = tuple[int, str]  # threads and isa
 
 CHANGEABLE = ("lr", "beta", "epochs")
+
+_values_of = operator.attrgetter(*(field.name for field in dataclasses.fields(Parameters)))
 
 
 class Model:
@@ -33,6 +37,7 @@ class Model:
         self.shared = False  # if so, the weights must stay as they are
         self.training = False  # inside fit
         self._followed: dict[str, str] = {}  # the parameters that `follow` last accepted
+        self._last_values: tuple[Any, ...] = ()  # the same as objects, for a quick check
 
     @classmethod
     def create(
@@ -80,9 +85,10 @@ class Model:
 
     def follow(self, params: Parameters) -> None:
         """Takes the parameters that have changed, or refuses those that it cannot take."""
-        texts = params._texts()
-        if texts == self._followed:
+        values = _values_of(params)
+        if self._last_values and all(map(operator.is_, values, self._last_values)):
             return
+        texts = params._texts()
         changed = {name for name in texts if texts[name] != self._followed.get(name)}
         asked = _settings.parse({n: v for n, v in params._asked().items() if n in changed})
         if len(asked.get("shape", ())) == 2 and self.settings["shape"]:
@@ -96,7 +102,7 @@ class Model:
             if name in asked:
                 getattr(self.native, f"set_{name}")(asked[name])
                 self.settings = self.settings | {name: asked[name]}
-        self._followed = texts
+        self._followed, self._last_values = texts, values
 
     def _check_data_parameter(self, name: str, value: Any) -> None:
         schema = self.reader.schema

@@ -81,6 +81,13 @@ class Schema:
         return [places[feature] for feature in range(self.width)]
 
     @functools.cached_property
+    def header_names(self) -> list[str]:
+        """The features' names in the training data's header, those of pixels too; or none."""
+        if self.features or not any(feature >= 0 for _, feature in self.columns):
+            return self.features if self.has_header else []
+        return [self.columns[place][0] for place in self.feature_columns if self.has_header]
+
+    @functools.cached_property
     def missing_words(self) -> set[str]:
         return {code.lower() for code in self.missing_values}
 

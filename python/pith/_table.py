@@ -12,11 +12,11 @@ NUMBER_KINDS = "fuib"
 SMALL_FRAME = 1000  # rows: few enough to convert to Python objects in vain
 
 
-def cells_of(column: Any) -> Array:
+def cells_of(data: Any) -> Array:
     """With NaN for each of pandas' kinds of missing cell."""
-    cells = np.asarray(column)
-    if cells.dtype == object and hasattr(column, "isna"):
-        return np.where(column.isna(), np.nan, cells)
+    cells = np.asarray(data)
+    if cells.dtype == object and hasattr(data, "isna"):
+        return np.where(data.isna(), np.nan, cells)
     return cells
 
 
@@ -77,15 +77,13 @@ class Table:
             return cells_of(X.iloc[:rows, place])
         return cells_of(X[self.keys[place]][:rows])
 
-    def _block(self, places: list[int], rows: int | None = None) -> Array | None:
+    def _block(self, places: list[int]) -> Array | None:
         """The columns all at once, if they are plain numbers."""
         X = self._X
         if isinstance(X, np.ndarray):
-            return X[:rows, places] if X.dtype.kind in NUMBER_KINDS else None
+            return X[:, places] if X.dtype.kind in NUMBER_KINDS else None
         if not hasattr(X, "iloc"):
             return None
-        if rows is not None:
-            X = X.iloc[:rows]
         if places != list(range(len(self.keys))):
             X = X.take(places, axis=1)
         if len(X) > SMALL_FRAME and X.iloc[:0].to_numpy().dtype.kind not in NUMBER_KINDS:
@@ -114,11 +112,14 @@ class Table:
         rows = min(_native.profile_rows(width), len(self._X))
         numbers = np.full((rows + 1, width), np.nan)
         words: list[list[str]] = [[] for _ in self.keys]
-        if (block := self._block(list(range(width)), rows)) is not None:
+        # pandas is slow to hand out columns one by one, so its first rows become one array.
+        X = cells_of(self._X.iloc[:rows]) if hasattr(self._X, "iloc") else self._X
+        head = Table(X[:rows] if isinstance(X, np.ndarray) else X)
+        if (block := head._block(list(range(width)))) is not None:
             numbers[:rows] = block
         else:
             for place in range(width):
-                numbers[:rows, place], found = _split(self.column(place, rows), missing)
+                numbers[:rows, place], found = _split(head.column(place, rows), missing)
                 words[place] += found.values()
         # A column that is empty so far adds its first later cell, in the spare row.
         for place in np.flatnonzero(np.isnan(numbers).all(0)).tolist():

@@ -124,6 +124,13 @@ def test_a_frame_of_pixels_may_start_with_its_label(images, labels):
     assert_equal(vae.state_dict(), VAE(**QUICK, conditional=True).fit(images, labels).state_dict())
 
 
+def test_named_pixels_are_matched_by_name(images):
+    pixels = pd.DataFrame(images.reshape(len(images), -1)).add_prefix("pixel")
+    vae = VAE(**QUICK, shape=(6, 9, 3)).fit(pixels)
+    assert list(vae.feature_names_in_) == list(pixels)
+    assert_array_equal(vae.transform(pixels.iloc[:, ::-1]), vae.transform(images))
+
+
 class PlainFrame:
     """The least that a frame of another library offers."""
 
