@@ -66,7 +66,7 @@ bool pith_list_folder(const char *folder, pith_listing *listing)
     int count = scandir(folder, &found, is_entry, versionsort);
     if (count < 0)
         return false;
-    listing->entries = calloc((size_t)count + 1, sizeof *listing->entries);
+    *listing = (pith_listing){.entries = calloc((size_t)count + 1, sizeof *listing->entries)};
     bool whole = listing->entries != NULL;
     for (int i = 0; i < count; i++) {
         whole = whole && add_entry(listing, folder, found[i]);
