@@ -111,7 +111,11 @@ typedef struct pith_config {
     double clip_norm;        /* the longest gradient of a batch's mean objective; 0 for no limit */
     pith_frozen_part freeze; /* training leaves its weights as they are */
 
-    uint64_t reserved[16]; /* room for later settings */
+    /* Under PITH_SCALE_STANDARD, the most nats per feature that a score adds for values in their
+     * columns' tails. */
+    double tail_cost;
+
+    uint64_t reserved[15]; /* room for later settings */
 } pith_config;
 
 /* The reference job: one hidden layer of 400, 20 latent units, ReLU, Bernoulli, batch 128, Adam at

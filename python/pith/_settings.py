@@ -53,6 +53,7 @@ class Parameters:
     sparsity: float | None = None
     denoise: float | None = None
     denoise_kind: Literal["mask", "gaussian"] | None = None
+    tail_cost: float | None = None
 
     epochs: int | None = None
     batch_size: int | None = None

@@ -67,6 +67,8 @@ static const pith_field fields[] = {
           "corrupt the input: the share masked, or the noise's standard deviation"),
     FIELD(denoise_kind, "denoise-kind", "objective", CHOICE, "mask|gaussian", 0, 0,
           "how denoise corrupts"),
+    FIELD(tail_cost, "tail-cost", "objective", REAL, "NATS", 0, BILLION,
+          "the most, per feature, that a score adds for values in their columns' tails"),
 
     FIELD(epochs, "epochs", "training", INTEGER, "N", 1, BILLION, "passes over the data, in total"),
     FIELD(batch_size, "batch-size", "training", INTEGER, "N", 1, PITH_MAX_BATCH, "rows in a step"),

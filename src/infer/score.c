@@ -35,6 +35,12 @@ static const double *run_fixed_draws(pith_model *model, pith_pass *pass, float *
     return nll;
 }
 
+static double tail_cost(const pith_model *model, const float *values, float *costs)
+{
+    const pith_config *c = &model->weights->config;
+    return pith_tail_cost(&model->weights->scales, values, c->features, c->tail_cost, costs);
+}
+
 static void score_batch(pith_model *model, pith_pass *pass, void *context)
 {
     const scoring *s = context;
@@ -43,7 +49,7 @@ static void score_batch(pith_model *model, pith_pass *pass, void *context)
     const double *nll = run_fixed_draws(model, pass, excess);
     for (size_t row = 0; row < pass->rows; row++) {
         const float *target = pith_values_at(&model->context.target, row);
-        double score = nll[row];
+        double score = nll[row] + tail_cost(model, target, excess ? excess + row * features : NULL);
         size_t missing = 0;
         for (size_t j = 0; j < features; j++) {
             if (isnan(target[j])) {
@@ -98,7 +104,8 @@ static void sum_costs(pith_model *model, pith_pass *pass, void *context)
     run_fixed_draws(model, pass, s->batch_costs);
     for (size_t row = 0; row < pass->rows; row++) {
         const float *target = pith_values_at(&model->context.target, row);
-        const float *costs = s->batch_costs + row * features;
+        float *costs = s->batch_costs + row * features;
+        tail_cost(model, target, costs);
         for (size_t j = 0; j < features; j++) {
             if (!isnan(target[j]) && isfinite(costs[j])) {
                 s->cost[j] += costs[j];

@@ -4,6 +4,7 @@
 #include "schema/outliers.h"
 #include "schema/split.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -31,19 +32,23 @@ static size_t drop_spoiled_rows(pith_model *model, const pith_data *data, size_t
     return 2 * sound > count ? sound : count;
 }
 
-/* Sorts the scores that a threshold may rest on into sorted[count], and returns their number. */
-static size_t sort_sound_scores(const float *scores, size_t count, double *sorted)
+/* Sorts the scores up to `most` into sorted[count], and returns their number. */
+static size_t sort_scores(const float *scores, size_t count, double most, double *sorted)
 {
-    size_t finite = 0, kept = 0;
+    size_t kept = 0;
     for (size_t i = 0; i < count; i++)
-        if (isfinite(scores[i]))
-            sorted[finite++] = scores[i];
-    const double fence = pith_find_fences(sorted, finite, OUTLYING_SCORES).high;
-    for (size_t i = 0; i < count; i++)
-        if (isfinite(scores[i]) && scores[i] <= fence)
+        if (scores[i] <= most)
             sorted[kept++] = scores[i];
     pith_sort(sorted, kept);
     return kept;
+}
+
+/* The same for all but the gross outliers among them. */
+static size_t sort_sound_scores(const float *scores, size_t count, double *sorted)
+{
+    const double fence =
+        pith_find_fences(sorted, sort_scores(scores, count, FLT_MAX, sorted), OUTLYING_SCORES).high;
+    return sort_scores(scores, count, fence, sorted);
 }
 
 /* A fresh normal row passes the k-th of n sorted scores with probability 1 - k / (n + 1). */

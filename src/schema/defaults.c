@@ -72,6 +72,9 @@ static pith_status fill_in(pith_config *config, const pith_config *asked, bool i
         return pith_image_defaults(config, train, counts, may_keep_best, error);
     }
     pith_table_defaults(config, counts);
+    /* The run goes on to its end, and the epoch with the best held-out loss is kept. */
+    if (may_keep_best && counts.distinct >= PITH_FEWEST_WATCHED)
+        config->patience = config->epochs;
     return PITH_OK;
 }
 

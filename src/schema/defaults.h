@@ -4,6 +4,8 @@
 
 #include "pith/pith.h"
 
+enum { PITH_FEWEST_WATCHED = 8 }; /* training rows, so that some are held out to watch */
+
 /* The rows that will train. */
 typedef struct pith_row_counts {
     size_t rows, distinct;

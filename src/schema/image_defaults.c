@@ -14,8 +14,7 @@ enum {
     MOST_INK_EPOCHS = 150, /* past these, a small set is only learned by heart */
     MOST_GREY_EPOCHS = 400,
     LEAST_EPOCHS = 3,
-    FEWEST_WATCHED = 8, /* training images, so that some are held out to watch */
-    LARGE_SET = 5000    /* grey images, which get the reference job's width and batch */
+    LARGE_SET = 5000 /* grey images, which get the reference job's width and batch */
 };
 /* Pixels times hidden units times images shown: about half of the reference job on MNIST. */
 #define WORK 3e11
@@ -123,7 +122,8 @@ pith_status pith_image_defaults(pith_config *config, const pith_data *images,
         config->epochs = count_epochs(config, training, LEAST_EPOCHS, MOST_GREY_EPOCHS);
     }
     /* A longer run may pass its best. It goes on to its end, and the best epoch is kept. */
-    if (may_keep_best && config->epochs > reference_epochs && training.distinct >= FEWEST_WATCHED)
+    if (may_keep_best && config->epochs > reference_epochs &&
+        training.distinct >= PITH_FEWEST_WATCHED)
         config->patience = config->epochs;
     return PITH_OK;
 }

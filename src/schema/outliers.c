@@ -71,7 +71,6 @@ pith_fences pith_find_fences(double *sample, size_t count, double most_share)
 {
     if (count < PITH_FEWEST_SCREENED)
         return (pith_fences){-INFINITY, INFINITY};
-    pith_sort(sample, count);
     const double median = sample[count / 2];
     double *distances = sample;
     for (size_t i = 0; i < count; i++)

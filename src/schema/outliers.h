@@ -23,8 +23,8 @@ static inline bool pith_within(pith_fences fences, double value)
     return value >= fences.low && value <= fences.high;
 }
 
-/* The fences of the finite sample[count], which is overwritten. They are infinite where the sample
- * is too small or too uniform to judge from. */
+/* The fences of the finite, ascending sample[count], which is overwritten. They are infinite where
+ * the sample is too small or too uniform to judge from. */
 pith_fences pith_find_fences(double *sample, size_t count, double most_share);
 
 /* Whether loggers write this for "no reading": -999, 9999.9, 65535 and the like. */

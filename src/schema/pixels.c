@@ -5,6 +5,7 @@
 #include "schema/outliers.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     SAMPLED_IMAGES = 1024,
@@ -46,14 +47,13 @@ static double extreme_pixel(const pith_data *data, double sign)
             if (sign * value > extreme && isfinite(value) && !pith_is_missing_code(data, value))
                 extreme = sign * value;
         }
-        if (isfinite(extreme)) {
-            extremes[count] = sample[count] = extreme;
-            count++;
-        }
+        if (isfinite(extreme))
+            extremes[count++] = extreme;
     }
-    /* Saturated images all have the same extreme, so the fences may have no scale to go by. */
-    pith_fences fences = pith_find_fences(sample, count, PITH_OUTLIER_SHARE);
     pith_sort(extremes, count);
+    /* Saturated images all have the same extreme, so the fences may have no scale to go by. */
+    const pith_fences fences = pith_find_fences(memcpy(sample, extremes, count * sizeof *sample),
+                                                count, PITH_OUTLIER_SHARE);
     const double usual = count ? extremes[count - 1 - (size_t)(PITH_OUTLIER_SHARE * count)] : 0;
     const double limit = isinf(fences.high) && usual > 0 ? 2 * usual : fmax(fences.high, usual);
     while (count > 1 && extremes[count - 1] > limit)

@@ -9,7 +9,9 @@
 
 #define CHANGED_CONSTANT 10 /* what a model sees when a constant column changes, by any amount */
 #define FURTHEST 1e6        /* scaled values stop here, so that their squares stay finite */
-#define ROUNDING 1e-13      /* relative differences below this are rounding */
+#define TAIL_SHARE 0.05     /* of the training values, at each end */
+#define FEW_STATES 8
+#define ROUNDING 1e-13 /* relative differences below this are rounding */
 
 pith_scale_array pith_scale_array_at(pith_scales *scales, size_t index)
 {
@@ -19,6 +21,8 @@ pith_scale_array pith_scale_array_at(pith_scales *scales, size_t index)
         {"offset_remainder", &scales->offset_remainder},
         {"low", &scales->low},
         {"high", &scales->high},
+        {"tail_low", &scales->tail_low},
+        {"tail_high", &scales->tail_high},
         {"missing_code", &scales->missing_code},
         {"presence", &scales->presence},
     };
@@ -42,8 +46,20 @@ static double cell_at(const pith_data *data, size_t stored_row, size_t feature)
     return isfinite(value) && !pith_is_missing_code(data, value) ? value : NAN;
 }
 
+/* Of the ascending sample[count]. A column of a few states has no tails, however rare one is. */
+static pith_fences find_tails(const double *sample, size_t count)
+{
+    size_t levels = 1;
+    for (size_t i = 1; i < count; i++)
+        levels += sample[i] != sample[i - 1];
+    if (levels <= FEW_STATES)
+        return (pith_fences){-INFINITY, INFINITY};
+    const size_t tail = (size_t)(TAIL_SHARE * (double)count);
+    return (pith_fences){sample[tail], sample[count - 1 - tail]};
+}
+
 typedef struct screening {
-    pith_fences fences;
+    pith_fences fences, tails;
     float missing_code; /* outside the fences, and too frequent to be a stray; or 0 */
 } screening;
 
@@ -55,7 +71,6 @@ static screening screen_column(const pith_data *data, size_t feature)
     const size_t rows = min_size(data->rows, PITH_OUTLIER_SAMPLE);
     size_t count = 0, codes = 0, lead = 0;
     double code = 0;
-    bool uniform = true;
     for (size_t i = 0; i < rows; i++) {
         double value = cell_at(data, pith_sampled_row(data, rows, i), feature);
         if (pith_looks_like_code(value)) { /* a majority vote finds the usual code */
@@ -63,14 +78,16 @@ static screening screen_column(const pith_data *data, size_t feature)
             lead = value == code ? lead + 1 : lead - 1;
             codes++;
         } else if (!isnan(value)) {
-            uniform &= !count || value == sample[0];
             sample[count++] = value;
         }
     }
     const bool frequent = (double)codes > ceil(PITH_OUTLIER_SHARE * (double)(count + codes));
-    if (uniform && count && codes && !frequent)
-        return (screening){{sample[0], sample[0]}, 0};
-    screening s = {pith_find_fences(sample, count, PITH_OUTLIER_SHARE), 0};
+    pith_sort(sample, count);
+    screening s = {.tails = find_tails(sample, count)};
+    if (count && sample[0] == sample[count - 1] && codes && !frequent)
+        s.fences = (pith_fences){sample[0], sample[0]};
+    else
+        s.fences = pith_find_fences(sample, count, PITH_OUTLIER_SHARE);
     if (frequent && !pith_within(s.fences, code) && fabs(code) <= FLT_MAX)
         s.missing_code = (float)code;
     return s;
@@ -85,6 +102,12 @@ static float scaled_fence(const pith_scales *scales, size_t feature, double fenc
 {
     double scaled = (fence - precise_offset(scales, feature)) * scales->factor[feature];
     return (float)fmin(fmax(scaled, -FURTHEST / 2), FURTHEST / 2);
+}
+
+static void set_tails(pith_scales *scales, size_t feature, pith_fences tails)
+{
+    scales->tail_low[feature] = scaled_fence(scales, feature, tails.low);
+    scales->tail_high[feature] = scaled_fence(scales, feature, tails.high);
 }
 
 bool pith_standardise(pith_scales *scales, const pith_data *data, size_t feature,
@@ -112,6 +135,7 @@ bool pith_standardise(pith_scales *scales, const pith_data *data, size_t feature
     scales->factor[feature] = varies ? (float)fmax(1 / deviation, FLT_MIN) : 1;
     scales->low[feature] = constant ? 0 : scaled_fence(scales, feature, s.fences.low);
     scales->high[feature] = constant ? 0 : scaled_fence(scales, feature, s.fences.high);
+    set_tails(scales, feature, s.tails);
     scales->missing_code[feature] = may_be_missing ? s.missing_code : 0;
     scales->presence[feature] = (float)(count / (double)data->rows);
     return true;
@@ -119,15 +143,18 @@ bool pith_standardise(pith_scales *scales, const pith_data *data, size_t feature
 
 void pith_follow_data(pith_scales *scales, const pith_data *data, size_t feature)
 {
-    const pith_fences fences = screen_column(data, feature).fences;
     if (pith_is_constant(scales, feature)) {
         /* The model has seen nothing but 0 there, so a new scale contradicts nothing it learned. */
         pith_standardise(scales, data, feature, false);
-    } else {
-        scales->low[feature] =
-            fminf(scales->low[feature], scaled_fence(scales, feature, fences.low));
-        scales->high[feature] =
-            fmaxf(scales->high[feature], scaled_fence(scales, feature, fences.high));
+        return;
+    }
+    const screening s = screen_column(data, feature);
+    float *const lows[] = {&scales->low[feature], &scales->tail_low[feature]};
+    float *const highs[] = {&scales->high[feature], &scales->tail_high[feature]};
+    const pith_fences found[] = {s.fences, s.tails};
+    for (size_t i = 0; i < COUNT_OF(found); i++) {
+        *lows[i] = fminf(*lows[i], scaled_fence(scales, feature, found[i].low));
+        *highs[i] = fmaxf(*highs[i], scaled_fence(scales, feature, found[i].high));
     }
 }
 

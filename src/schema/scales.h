@@ -12,10 +12,11 @@ typedef struct pith_scales {
 
     /* Whether pith_standardise has set the arrays below, which only PITH_SCALE_STANDARD has. */
     bool robust;
-    float *offset_remainder; /* offset + this is the offset in double precision */
-    float *low, *high;       /* scaled values past these are outliers; both 0 for a constant */
-    float *missing_code;     /* a value that stood for "no reading" in training; 0 for none */
-    float *presence;         /* the share of training rows that had a value */
+    float *offset_remainder;     /* offset + this is the offset in double precision */
+    float *low, *high;           /* scaled values past these are outliers; both 0 for a constant */
+    float *tail_low, *tail_high; /* and past these they lie in the column's tails */
+    float *missing_code;         /* a value that stood for "no reading" in training; 0 for none */
+    float *presence;             /* the share of training rows that had a value */
 } pith_scales;
 
 /* The arrays above, for making room for them and for saving them. */
@@ -24,7 +25,7 @@ typedef struct pith_scale_array {
     float **values;
 } pith_scale_array;
 
-static inline size_t pith_scale_array_count(bool robust) { return robust ? 7 : 2; }
+static inline size_t pith_scale_array_count(bool robust) { return robust ? 9 : 2; }
 pith_scale_array pith_scale_array_at(pith_scales *scales, size_t index);
 
 static inline bool pith_is_constant(const pith_scales *scales, size_t feature)
@@ -53,5 +54,10 @@ void pith_follow_data(pith_scales *scales, const pith_data *data, size_t feature
  * infinities stay; every other result is finite. */
 void pith_scale_row(const pith_scales *scales, const pith_data *data, size_t stored_row,
                     float *values);
+
+/* What a row of scaled values[features] costs, in nats, for lying in its columns' tails: less than
+ * `most` for each feature. Unless NULL, costs[features] gains each cell's part of that. */
+double pith_tail_cost(const pith_scales *scales, const float *values, size_t features, double most,
+                      float *costs);
 
 #endif

@@ -9,7 +9,8 @@ enum {
     MOST_EPOCHS = 400, /* a small table would be learned by heart */
     BATCH = 64,
     WIDTH = 96,
-    MOST_LATENT = 32
+    MOST_LATENT = 32,
+    ENOUGH_ROWS = 1500 /* to train without weight decay */
 };
 
 void pith_table_defaults(pith_config *config, pith_row_counts training)
@@ -26,12 +27,14 @@ void pith_table_defaults(pith_config *config, pith_row_counts training)
     config->beta = 0.3;
     /* A masked cell looks like a missing one, so the model learns to fill those in. */
     config->denoise = 0.03;
+    config->tail_cost = 4;
 
     /* Adam moves every weight by about lr, so many inputs would saturate the first layer. The rate
      * is rounded, to be easy to read and to type. */
     config->lr = round(1e4 * fmin(fmax(0.4 / fmax(config->features, 1), 3e-4), 1e-2)) / 1e4;
     config->lr_schedule = PITH_COSINE;
     config->batch_size = BATCH;
+    config->weight_decay = round(25 * fmax(1 - (double)training.distinct / ENOUGH_ROWS, 0)) / 100;
 
     /* Copies add no steps: the length follows from the rows that differ. */
     size_t steps = min_size(STEPS, MOST_EPOCHS * min_size(div_up(training.distinct, BATCH), STEPS));
