@@ -209,6 +209,29 @@ Test(image_defaults, large_images_get_fewer_steps)
 
 /* ---- Tables ---- */
 
+Test(table_defaults, ordinary_tables_raise_no_problem)
+{
+    static const struct {
+        size_t rows, columns;
+        bool related;
+    } cases[] = {{40, 5, true},   {150, 4, true},  {120, 13, true}, {400, 30, true},
+                 {3000, 6, true}, {300, 2, true},  {500, 1, false}, {300, 2, false},
+                 {400, 8, false}, {130, 60, false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        size_t rows = cases[i].rows, columns = cases[i].columns;
+        pith_data all = cases[i].related
+                            ? table_rows(2 * rows, columns)
+                            : float_rows(normal_floats(2 * rows * columns), 2 * rows, columns);
+        pith_data train = some_rows(all, 0, rows), fresh = some_rows(all, rows, rows);
+        char name[32];
+        snprintf(name, sizeof name, "%zu by %zu", rows, columns);
+        pith_model *model = trained(&train, "");
+        expect_no_problem(model, &train, name);
+        expect_no_problem(model, &fresh, name);
+        pith_destroy(model);
+    }
+}
+
 Test(table_defaults, a_table_trained_far_too_long_is_overfitted)
 {
     pith_data data = table_rows(60, 20);
