@@ -52,6 +52,7 @@ _pith() {
     *:--sparsity) words='' ;;
     *:--denoise) words='' ;;
     *:--denoise-kind) words='mask gaussian' ;;
+    *:--tail-cost) words='' ;;
     *:--epochs) words='' ;;
     *:--batch-size) words='' ;;
     *:--lr) words='' ;;
@@ -85,10 +86,11 @@ _pith() {
             --likelihood --fixed-scale --variance-floor --mean-bias --no-mean-bias
             --beta --kl-warmup --free-bits --samples
             --iwae --no-iwae --contractive --sparsity --denoise
-            --denoise-kind --epochs --batch-size --lr
-            --lr-schedule --lr-warmup --weight-decay --adam-beta1
-            --adam-beta2 --adam-epsilon --clip-norm --freeze
-            --validation --patience --binarize --no-binarize --seed' ;;
+            --denoise-kind --tail-cost --epochs --batch-size
+            --lr --lr-schedule --lr-warmup --weight-decay
+            --adam-beta1 --adam-beta2 --adam-epsilon --clip-norm
+            --freeze --validation --patience --binarize --no-binarize
+            --seed' ;;
         eval) words='
             --samples --labels --label-column --columns
             --ignore --decimal --missing-values --skip-lines
@@ -159,10 +161,11 @@ _pith() {
             --likelihood --fixed-scale --variance-floor --mean-bias --no-mean-bias
             --beta --kl-warmup --free-bits --samples
             --iwae --no-iwae --contractive --sparsity --denoise
-            --denoise-kind --epochs --batch-size --lr
-            --lr-schedule --lr-warmup --weight-decay --adam-beta1
-            --adam-beta2 --adam-epsilon --clip-norm --freeze
-            --validation --patience --binarize --no-binarize --seed' ;;
+            --denoise-kind --tail-cost --epochs --batch-size
+            --lr --lr-schedule --lr-warmup --weight-decay
+            --adam-beta1 --adam-beta2 --adam-epsilon --clip-norm
+            --freeze --validation --patience --binarize --no-binarize
+            --seed' ;;
         info) words='
             --limit --threads --isa --json
             --quiet --help --seed' ;;
