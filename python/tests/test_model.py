@@ -31,6 +31,20 @@ def test_state_dict_holds_the_encoder(image_vae, images):
         assert_allclose(result, expected, atol=1e-4)
 
 
+def test_norm_dropout_and_residual_give_the_documented_encoder(images):
+    layers = {"norm": "batch", "dropout": 0.2, "residual": True}
+    vae = VAE(**SMALL, **layers, epochs=2, normalize=False, invert=False).fit(images)
+    w = {name.removeprefix("encoder."): tensor for name, tensor in vae.state_dict().items()}
+
+    def linear(name, x):
+        return x @ w[f"{name}.weight"].T + w[f"{name}.bias"]
+
+    x = images.reshape(240, -1) / 255
+    u = (linear("fc1", x) - w["fc1_norm.running_mean"]) / np.sqrt(w["fc1_norm.running_var"] + 1e-5)
+    hidden = (u * w["fc1_norm.weight"] + w["fc1_norm.bias"]).clip(0) + linear("fc1_shortcut", x)
+    assert_allclose(vae.transform(images), linear("fc_mu", hidden), atol=1e-4)
+
+
 def test_evaluate_agrees_with_the_history(images):
     vae = VAE(**SMALL, epochs=2).fit(images, X_test=images[:50])
     result = vae.evaluate(images[:50])
