@@ -1,7 +1,6 @@
 /* What no fixture shows of dropout and normalisation: when the running statistics move, and that
  * only training looks across rows or draws masks. */
-#include "graphs.h"
-#include "model/assemble.h"
+#include "support.h"
 
 enum { FEATURES = 24, ROWS = 20 };
 
@@ -55,22 +54,14 @@ Test(batch_norm, only_a_step_that_updates_on_several_rows_moves_the_statistics)
     }
 }
 
-static pith_section frozen_section;
-
-static void describe_frozen(pith_draft *d)
-{
-    pith_assemble(d);
-    pith_freeze_section(d, frozen_section);
-}
-
 Test(batch_norm, a_frozen_part_keeps_its_statistics_and_trains_with_them)
 {
     const pith_data data = pattern_rows(ROWS, FEATURES);
     for (size_t i = 0; i < 2 * COUNT_OF(stacks); i++) {
         const bool encoder = i % 2;
-        frozen_section = encoder ? PITH_ENCODER : PITH_DECODER;
-        const pith_config config = config_for(stacks[i / 2], "norm=batch");
-        pith_model *model = described_model(describe_frozen, &config, (pith_options){0});
+        pith_config config = config_for(stacks[i / 2], "norm=batch");
+        config.freeze = encoder ? PITH_FREEZE_ENCODER : PITH_FREEZE_DECODER;
+        pith_model *model = model_from(&config, (pith_options){0});
         OK(pith_adapt(model, &data, &last_error));
         const float *start = weights_of(model);
         pith_losses step;
