@@ -58,9 +58,14 @@ class Parameters:
     epochs: int | None = None
     batch_size: int | None = None
     lr: float | None = None
-    lr_schedule: Literal["constant", "cosine"] | None = None
+    lr_schedule: Literal["constant", "cosine", "linear"] | None = None
     lr_warmup: int | None = None
     weight_decay: float | None = None
+    adam_beta1: float | None = None
+    adam_beta2: float | None = None
+    adam_epsilon: float | None = None
+    clip_norm: float | None = None
+    freeze: Literal["none", "encoder", "decoder"] | None = None
     validation: float | None = None
     patience: int | None = None
     binarize: bool | None = None
