@@ -41,7 +41,12 @@ class Model:
 
     @classmethod
     def create(
-        cls, train: tuple[Any, Any], test: tuple[Any, Any], params: Parameters, options: Options
+        cls,
+        train: tuple[Any, Any],
+        test: tuple[Any, Any],
+        params: Parameters,
+        options: Options,
+        first_batch: bool = False,
     ) -> tuple[Self, Rows, Rows | None]:
         """An untrained model that suits the pair (X, y), and the rows of both pairs."""
         X, y = train
@@ -52,6 +57,9 @@ class Model:
             if X.dtype in (np.uint8, bool) and asked.get("window", 1) == 1:
                 asked.setdefault("scaling", "image")
         reader, rows = Reader.for_training(X, y, params, asked.get("scaling") == "image")
+        if first_batch and not reader.pixels:
+            # The library decays the weights for a small table, but a batch is not the whole table.
+            asked.setdefault("weight_decay", 0)
         test_rows = None if test[0] is None else reader.rows(*test, anomalies=True)
         texts = _settings.to_texts(asked)
         native = _native.create(rows, test_rows, params._is_conditional(), texts, *options)

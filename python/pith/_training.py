@@ -75,7 +75,9 @@ class Trainer(Estimator):
                 model.follow(self)
                 rows = model.reader.rows(X, y)
             else:
-                model, rows, _ = Model.create((X, y), (None, None), self, self._options())
+                model, rows, _ = Model.create(
+                    (X, y), (None, None), self, self._options(), first_batch=True
+                )
             model.native.train_step(rows)
             self._model = model
         return self

@@ -48,7 +48,9 @@ def test_a_large_offset_costs_no_digits(dtype):
     rows = (1.7e9 + 5 * random.normal(size=(1500, 3))).astype(dtype)
     vae = VAE().fit(rows[:1000])
     assert flagged(vae, rows[1000:] + np.array([50, 0, 0], dtype)) == 1
-    assert flagged(vae, rows[1000:]) < 0.05
+    small = rows - 1.7e9
+    expected = VAE().fit(small[:1000]).predict(small[1000:])
+    assert np.mean(vae.predict(rows[1000:]) != expected) < 0.01
 
 
 @pytest.mark.parametrize("change", [0.2, 1e-6])

@@ -82,7 +82,8 @@ def test_defaults_follow_the_data(table, images):
 @pytest.mark.parametrize("rows", [1, 2, 32])
 def test_a_first_small_batch_gets_the_defaults_of_its_kind(table, rows):
     whole, first = VAE().partial_fit(table).settings_, VAE().partial_fit(table[:rows]).settings_
-    assert {name for name in whole if whole[name] != first[name]} <= {"epochs", "validation"}
+    only_for_fit = {"epochs", "validation", "patience"}
+    assert {name for name in whole if whole[name] != first[name]} <= only_for_fit
 
 
 def test_images_come_back_in_their_own_units_and_layout(image_vae, images):

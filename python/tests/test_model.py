@@ -171,7 +171,7 @@ def test_a_finished_model_refuses_a_warm_start_on_other_data(table):
         ({"false_alarms": 5}, ValueError, "between 0 and 1"),
         ({"conditional": True}, ValueError, "requires y"),
         ({"likelihood": "bernoulli"}, ValueError, "row 1, column"),
-        ({"lr": 1e9}, FloatingPointError, "diverged"),
+        ({"lr": 1e9, "weight_decay": 0}, FloatingPointError, "diverged"),
     ],
 )
 def test_a_failed_fit_says_why_and_loses_nothing(table, params, error, message):
