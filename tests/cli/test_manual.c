@@ -16,7 +16,7 @@ Test(manual, the_generated_files_are_current)
 Test(manual, the_docs_name_every_flag)
 {
     outcome missing =
-        shell("grep -o -- '--[a-z-]*' '%s' | grep -v -- --no- | sort -u | "
+        shell("grep -o -- '--[a-z0-9-]*' '%s' | grep -v -- --no- | sort -u | "
               "while read -r flag; do grep -q -- \"$flag\\b\" '%s' || echo $flag; done",
               COMPLETION, PITH_SOURCE_DIR "/docs/cli.md");
     cr_expect(!*missing.out && !*missing.err, "docs/cli.md lacks %s%s", missing.out, missing.err);
@@ -33,7 +33,7 @@ static const char *completions(const char *words)
 Test(manual, completion_offers_commands_flags_and_choices)
 {
     cr_expect_str_eq(completions("re"), "report reconstruct\n");
-    cr_expect_str_eq(completions("train data --free"), "--free-bits\n");
+    cr_expect_str_eq(completions("train data --free-"), "--free-bits\n");
     cr_expect_str_eq(completions("eval model data --free"), "\n");
     cr_expect_str_eq(completions("train data --activation ''"), "relu tanh sigmoid\n");
     cr_expect_str_eq(completions("project --method ''"), "tsne pca\n");

@@ -107,6 +107,20 @@ static void check_inference(pith_model *model, const json_t *fixture, const json
     ASSERT_NEAR(relative_error(decoded, floats_in(fixture, "decoded", cells), cells), 0, TOLERANCE);
 }
 
+/* Only pith_fit follows a schedule. Such a case has no noise, and one batch for every epoch. */
+static void take_steps(pith_model *model, const json_t *steps)
+{
+    const pith_config *config = pith_get_config(model);
+    if (config->lr_schedule != PITH_CONSTANT) {
+        step only = step_in(json_array_get(steps, 0), config);
+        only.batch.labels = NULL;
+        OK(pith_fit(model, &only.batch, NULL, NULL, NULL, &last_error));
+        return;
+    }
+    for (size_t i = 0; i < json_array_size(steps); i++)
+        replay(model, json_array_get(steps, i), true);
+}
+
 /* Stored gradients and fused updates are different code, so both take the steps. */
 static void check_training(const json_t *fixture, pith_isa isa)
 {
@@ -115,8 +129,7 @@ static void check_training(const json_t *fixture, pith_isa isa)
     for (int keep = 0; trained && keep < 2; keep++) {
         pith_model *model =
             starting_model(fixture, (pith_options){.isa = isa, .keep_gradients = keep});
-        for (size_t i = 0; i < json_array_size(steps); i++)
-            replay(model, json_array_get(steps, i), true);
+        take_steps(model, steps);
         compare_tensors(model, weights_of(model), trained);
         if (json_object_get(fixture, "codes"))
             check_inference(model, fixture, json_array_get(steps, json_array_size(steps) - 1));

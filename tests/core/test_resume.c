@@ -134,6 +134,7 @@ Test(resume, other_data_or_a_longer_cosine_works_and_gives_a_notice)
     cr_assert_str_empty(notice_on_resuming("", &data, &data));
     cr_assert(strstr(notice_on_resuming("", &data, &other), "data"));
     cr_assert(strstr(notice_on_resuming("lr-schedule=cosine", &data, &data), "cosine"));
+    cr_assert(strstr(notice_on_resuming("lr-schedule=linear", &data, &data), "linear"));
 }
 
 Test(resume, data_far_from_the_old_is_not_taken_for_divergence)
