@@ -15,7 +15,7 @@ target_sources(pith_objects PRIVATE
   model/parameters.c model/plan.c model/reader.c model/scaling.c model/schema.c model/source.c
   infer/batches.c infer/evaluate.c infer/gaps.c infer/score.c infer/threshold.c infer/transform.c
   train/adapt.c train/screening.c train/early_stopping.c train/fit.c train/held_out.c train/history.c train/objective.c
-  train/clip.c train/step.c train/update.c)
+  train/clip.c train/fine_tune.c train/step.c train/update.c)
 add_subdirectory(schema)
 add_subdirectory(file)
 

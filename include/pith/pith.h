@@ -117,6 +117,21 @@ PITH_API pith_status pith_list_operations(const pith_config *config, const pith_
 PITH_API pith_status pith_create(const pith_config *config, const pith_options *options,
                                  pith_model **model, pith_error *error);
 
+/* Fine-tuning. The settings for a new run from `source`, under a user's choices: its epochs,
+ * validation and patience are the defaults for `train`, it has no freeze or kl_warmup, and the rest
+ * are the source's. `test` may be NULL. */
+PITH_API pith_status pith_config_from(pith_config *config, const pith_model *source,
+                                      const pith_data *train, const pith_data *test,
+                                      const char *const *names, const char *const *texts,
+                                      size_t count, pith_error *error);
+
+/* A model with copies of the weights, scaling and schema of `source`, and no training behind it.
+ * Refuses a `config` that differs from the source's in a setting of the groups "data" or "model",
+ * other than dropout and missing. */
+PITH_API pith_status pith_create_from(const pith_model *source, const pith_config *config,
+                                      const pith_options *options, pith_model **model,
+                                      pith_error *error);
+
 /* Another handle on the weights of `model`, with only working memory of its own, so that each of
  * several threads can evaluate, score, encode and decode at once. It is inference_only, takes the
  * model's isa, and has one thread unless options->threads asks for more. Destroy it before `model`.
@@ -186,7 +201,7 @@ typedef struct pith_losses {
 PITH_API pith_status pith_adapt(pith_model *model, const pith_data *data, pith_error *error);
 
 /* One Adam step for each batch_size rows, in order. A bad value is refused before any weight
- * changes. The cosine schedule and KL warm-up count epochs, so they belong to pith_fit: here `lr`
+ * changes. The lr schedule and KL warm-up count epochs, so they belong to pith_fit: here `lr`
  * and `beta` apply in full. `losses` may be NULL. */
 PITH_API pith_status pith_train_step(pith_model *model, const pith_data *batch, pith_losses *losses,
                                      pith_error *error);

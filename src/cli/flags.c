@@ -31,6 +31,8 @@ static const flag own_flags[FLAG_FIRST_SETTING] = {
          .letter = 'o'},
     [FLAG_PAGE] = {"output", "OUT.html", "command", REPORT, KIND_OUTPUT,
                    .help = "the page to write", .letter = 'o'},
+    [FLAG_SOURCE] = {"from", "SOURCE", "command", TRAINS, KIND_INPUT,
+                     .help = "fine-tune: start from this model's weights, scaling and columns"},
     [FLAG_RESUME] =
         {"resume", "", "command", TRAINS, KIND_SWITCH,
          .help = "continue the stopped run, or MODEL, up to --epochs in total, with its settings"},

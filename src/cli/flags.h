@@ -27,6 +27,7 @@ typedef enum flag_id {
     FLAG_MODEL_FILE,
     FLAG_OUTPUT,
     FLAG_PAGE,
+    FLAG_SOURCE,
     FLAG_RESUME,
     FLAG_FORCE,
     FLAG_SAVE_EVERY,

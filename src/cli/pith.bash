@@ -12,7 +12,6 @@ _pith() {
     *:--number | *:-n) words='' ;;
     *:--class) words='' ;;
     *:--components) words='' ;;
-    *:--from) words='' ;;
     *:--to) words='' ;;
     *:--steps) words='' ;;
     interpolate:--method) words='linear spherical' ;;
@@ -74,23 +73,23 @@ _pith() {
         fi
         case $command in
         train) words='
-            --output --resume --force --save-every
-            --test --false-alarms --conditional --labels
-            --label-column --columns --ignore --decimal
-            --missing-values --skip-lines --header-line --size
-            --limit --threads --isa --json
-            --quiet --help --shape --window
-            --scaling --invert --no-invert --normalize --no-normalize --missing --no-missing
-            --model --conv --hidden --latent
-            --activation --norm --dropout --residual --no-residual
-            --likelihood --fixed-scale --variance-floor --mean-bias --no-mean-bias
-            --beta --kl-warmup --free-bits --samples
-            --iwae --no-iwae --contractive --sparsity --denoise
-            --denoise-kind --tail-cost --epochs --batch-size
-            --lr --lr-schedule --lr-warmup --weight-decay
-            --adam-beta1 --adam-beta2 --adam-epsilon --clip-norm
-            --freeze --validation --patience --binarize --no-binarize
-            --seed' ;;
+            --output --from --resume --force
+            --save-every --test --false-alarms --conditional
+            --labels --label-column --columns --ignore
+            --decimal --missing-values --skip-lines --header-line
+            --size --limit --threads --isa
+            --json --quiet --help --shape
+            --window --scaling --invert --no-invert --normalize --no-normalize
+            --missing --no-missing --model --conv --hidden
+            --latent --activation --norm --dropout
+            --residual --no-residual --likelihood --fixed-scale --variance-floor
+            --mean-bias --no-mean-bias --beta --kl-warmup --free-bits
+            --samples --iwae --no-iwae --contractive --sparsity
+            --denoise --denoise-kind --tail-cost --epochs
+            --batch-size --lr --lr-schedule --lr-warmup
+            --weight-decay --adam-beta1 --adam-beta2 --adam-epsilon
+            --clip-norm --freeze --validation --patience
+            --binarize --no-binarize --seed' ;;
         eval) words='
             --samples --labels --label-column --columns
             --ignore --decimal --missing-values --skip-lines
@@ -149,23 +148,23 @@ _pith() {
             --limit --threads --isa --json
             --quiet --help --shape --seed' ;;
         plan) words='
-            --output --resume --force --save-every
-            --test --false-alarms --conditional --labels
-            --label-column --columns --ignore --decimal
-            --missing-values --skip-lines --header-line --size
-            --limit --threads --isa --json
-            --quiet --help --shape --window
-            --scaling --invert --no-invert --normalize --no-normalize --missing --no-missing
-            --model --conv --hidden --latent
-            --activation --norm --dropout --residual --no-residual
-            --likelihood --fixed-scale --variance-floor --mean-bias --no-mean-bias
-            --beta --kl-warmup --free-bits --samples
-            --iwae --no-iwae --contractive --sparsity --denoise
-            --denoise-kind --tail-cost --epochs --batch-size
-            --lr --lr-schedule --lr-warmup --weight-decay
-            --adam-beta1 --adam-beta2 --adam-epsilon --clip-norm
-            --freeze --validation --patience --binarize --no-binarize
-            --seed' ;;
+            --output --from --resume --force
+            --save-every --test --false-alarms --conditional
+            --labels --label-column --columns --ignore
+            --decimal --missing-values --skip-lines --header-line
+            --size --limit --threads --isa
+            --json --quiet --help --shape
+            --window --scaling --invert --no-invert --normalize --no-normalize
+            --missing --no-missing --model --conv --hidden
+            --latent --activation --norm --dropout
+            --residual --no-residual --likelihood --fixed-scale --variance-floor
+            --mean-bias --no-mean-bias --beta --kl-warmup --free-bits
+            --samples --iwae --no-iwae --contractive --sparsity
+            --denoise --denoise-kind --tail-cost --epochs
+            --batch-size --lr --lr-schedule --lr-warmup
+            --weight-decay --adam-beta1 --adam-beta2 --adam-epsilon
+            --clip-norm --freeze --validation --patience
+            --binarize --no-binarize --seed' ;;
         info) words='
             --limit --threads --isa --json
             --quiet --help --seed' ;;

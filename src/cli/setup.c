@@ -1,6 +1,7 @@
 #include "cli/setup.h"
 
 #include "cli/console.h"
+#include "os/paths.h"
 
 #include <string.h>
 
@@ -32,9 +33,22 @@ static pith_status read_data(cli_job *job)
     return job_read(job, path, &options, &job->other);
 }
 
+/* The flags' settings, where a --shape without channels takes those of a model. */
+static pith_config asked_of(const cli_job *job, const pith_config *stored)
+{
+    pith_config asked = job->asked;
+    if (!job_setting(job, "shape")->shape.channels && stored->shape.channels)
+        asked.shape.channels = stored->shape.channels;
+    return asked;
+}
+
 static pith_status choose_config(cli_job *job, pith_config *config)
 {
     const bool conditional = job->flags[FLAG_CONDITIONAL].given;
+    const pith_config *source = job->model ? pith_get_config(job->model) : NULL;
+    if (conditional && source && !source->classes)
+        return WRONG_CALL(job, "fine-tuning cannot add --conditional to the model in %s",
+                          job->flags[FLAG_SOURCE].text);
     if (conditional && !job->data->data.labels)
         return WRONG_CALL(
             job, "--conditional needs labels, and %s has none; give --labels or --label-column",
@@ -42,21 +56,23 @@ static pith_status choose_config(cli_job *job, pith_config *config)
     const char *names[MAX_FLAGS], *texts[MAX_FLAGS];
     size_t count = 0;
     flag f;
+    const pith_config asked = source ? asked_of(job, source) : job->asked;
+    const pith_setting_text shape = text_of(&asked, "shape");
     for (size_t id = FLAG_FIRST_SETTING; flag_at(id, &f); id++) {
         if (job->flags[id].given) {
             names[count] = f.name;
-            texts[count++] = job->flags[id].text;
+            texts[count++] = strcmp(f.name, "shape") ? job->flags[id].text : shape.text;
         }
     }
-    return pith_config_for_data(config, &job->data->data, job->other ? &job->other->data : NULL,
-                                conditional, names, texts, count, job->error);
+    const pith_data *train = &job->data->data, *test = job->other ? &job->other->data : NULL;
+    if (source)
+        return pith_config_from(config, job->model, train, test, names, texts, count, job->error);
+    return pith_config_for_data(config, train, test, conditional, names, texts, count, job->error);
 }
 
 static pith_status refuse_contradictions(cli_job *job, const char *path, const pith_config *stored)
 {
-    pith_config asked = job->asked;
-    if (!job_setting(job, "shape")->shape.channels && stored->shape.channels)
-        asked.shape.channels = stored->shape.channels;
+    const pith_config asked = asked_of(job, stored);
     const pith_setting *setting;
     for (size_t i = 0; (setting = pith_setting_at(i)); i++) {
         if (!given(job, setting->name) || !strcmp(setting->name, "epochs"))
@@ -119,7 +135,7 @@ static void describe(const pith_dataset *set, const pith_config *c)
 {
     notice("%s%s%s: %s%s%s, hidden %s%s%s%s%s, latent %u, %s likelihood%s%s, %u epoch%s of batch "
            "%u at "
-           "lr %g",
+           "lr %g%s",
            describe_data(set, c).text, c->scaling == PITH_SCALE_STANDARD ? ", standardised" : "",
            mention(c, "validation", c->validation > 0).text, c->classes ? "conditional " : "",
            pith_capabilities(c) & PITH_HAS_POSTERIOR ? "VAE" : "auto-encoder",
@@ -129,17 +145,38 @@ static void describe(const pith_dataset *set, const pith_config *c)
            mention(c, "dropout", c->dropout > 0).text, c->residual ? ", residual" : "", c->latent,
            text_of(c, "likelihood").text, mention(c, "beta", c->beta != 1).text,
            mention(c, "denoise", c->denoise > 0).text, c->epochs, plural(c->epochs), c->batch_size,
-           c->lr);
+           c->lr, mention(c, "freeze", c->freeze != PITH_FREEZE_NONE).text);
 }
 
 pith_status set_up_training(cli_job *job, const checkpoint *run, pith_config *config)
 {
+    const char *source = job->flags[FLAG_SOURCE].text;
+    if (source && run->aside &&
+        pith_same_file(pith_inspect_path(source), pith_inspect_path(run->aside)))
+        return WRONG_CALL(job, "this run would overwrite %s; choose another name for -o", source);
     if (run->resumes) {
         PITH_TRY(resume(job, run->path, config));
     } else {
+        const pith_options options = {.threads = 1, .inference_only = true};
+        if (source)
+            PITH_TRY(pith_load(source, &options, &job->model, job->error));
         PITH_TRY(read_data(job));
         PITH_TRY(choose_config(job, config));
     }
     describe(job->data, config);
     return PITH_OK;
+}
+
+pith_status create_model(cli_job *job, const pith_config *config)
+{
+    const pith_options options = job_options(job);
+    pith_model *source = job->model;
+    if (!source) {
+        PITH_TRY(pith_create(config, &options, &job->model, job->error));
+        return pith_dataset_annotate(job->data, job->model, job->error);
+    }
+    notice("starting from the weights in %s", job->flags[FLAG_SOURCE].text);
+    const pith_status status = pith_create_from(source, config, &options, &job->model, job->error);
+    pith_destroy(source);
+    return status;
 }

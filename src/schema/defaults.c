@@ -101,6 +101,10 @@ pith_status pith_config_for_data(pith_config *config, const pith_data *train, co
     }
     pith_config asked = defaults;
     PITH_TRY(pith_config_choose(&asked, names, texts, count, error));
+    if (asked.freeze != PITH_FREEZE_NONE)
+        return PITH_FAIL(error, PITH_INVALID,
+                         "freeze would keep that part's weights random; it is for fine-tuning, "
+                         "which starts from a trained model");
     const bool images = asked.shape.width || (asked.scaling == PITH_SCALE_IMAGE &&
                                               pith_is_chosen("scaling", names, count));
     const bool may_keep_best =

@@ -13,6 +13,11 @@
 #define FEW_STATES 8
 #define ROUNDING 1e-13 /* relative differences below this are rounding */
 
+/* Fine-tuning keeps a column's scale between this deviation and this distance from the old mean.
+ * Beyond them the likelihood's floor hides the column, or it saturates the first layer. */
+#define LEAST_KEPT 0.03
+#define MOST_KEPT 10
+
 pith_scale_array pith_scale_array_at(pith_scales *scales, size_t index)
 {
     const pith_scale_array arrays[] = {
@@ -156,6 +161,33 @@ void pith_follow_data(pith_scales *scales, const pith_data *data, size_t feature
         *lows[i] = fminf(*lows[i], scaled_fence(scales, feature, found[i].low));
         *highs[i] = fmaxf(*highs[i], scaled_fence(scales, feature, found[i].high));
     }
+}
+
+void pith_rescreen(pith_scales *scales, const pith_data *data, size_t feature, bool may_be_missing)
+{
+    const screening s = screen_column(data, feature);
+    double count = 0, sum = 0, squares = 0;
+    for (size_t row = 0; row < data->rows; row++) {
+        const double value = cell_at(data, pith_stored_row(data, row), feature);
+        if (!pith_within(s.fences, value))
+            continue;
+        const double scaled = (value - precise_offset(scales, feature)) * scales->factor[feature];
+        count++;
+        sum += scaled;
+        squares += scaled * scaled;
+    }
+    const double mean = sum / fmax(count, 1), mean_square = squares / fmax(count, 1);
+    const double variance = mean_square - mean * mean;
+    const bool shrunk = variance > ROUNDING * count * mean_square && sqrt(variance) < LEAST_KEPT;
+    const bool other_units =
+        count >= PITH_FEWEST_SCREENED && (sqrt(mean_square) > MOST_KEPT || shrunk);
+    if (other_units && pith_standardise(scales, data, feature, may_be_missing))
+        return;
+    pith_follow_data(scales, data, feature);
+    set_tails(scales, feature, s.tails);
+    if (!may_be_missing || s.missing_code != 0)
+        scales->missing_code[feature] = may_be_missing ? s.missing_code : 0;
+    scales->presence[feature] = (float)(count / (double)data->rows);
 }
 
 /* A constant that went through a float on its way, in training or now, is still the same. */

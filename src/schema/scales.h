@@ -50,6 +50,11 @@ bool pith_standardise(pith_scales *scales, const pith_data *data, size_t feature
 /* Lets one feature's fences, or its constant, give way to later training data that has moved. */
 void pith_follow_data(pith_scales *scales, const pith_data *data, size_t feature);
 
+/* For a new run on other data: the feature keeps its scale and widens its fences, and its tails,
+ * missing code and presence become this data's. If its values are too far off or too close together
+ * for the model to follow, it is standardised anew. */
+void pith_rescreen(pith_scales *scales, const pith_data *data, size_t feature, bool may_be_missing);
+
 /* Writes values[features] from a stored row, with robust scales. Missing cells become NaN and
  * infinities stay; every other result is finite. */
 void pith_scale_row(const pith_scales *scales, const pith_data *data, size_t stored_row,

@@ -136,11 +136,25 @@ static pith_status take_scales(pith_model *model, const pith_data *data, pith_re
     return start_parameters(model, reader, error);
 }
 
+/* A model from pith_create_from keeps its units, and learns only which values are usual now. */
+static pith_status rescreen_columns(pith_model *model, const pith_data *data, pith_reader *reader,
+                                    pith_error *error)
+{
+    PITH_TRY(pith_open_checked_data(model, data, reader, error));
+    reader->hides_outliers = true;
+    for (size_t j = 0; j < data->features; j++)
+        pith_rescreen(&model->weights->scales, &reader->data, j, model->weights->config.missing);
+    model->trainer->state.adapted = true;
+    return PITH_OK;
+}
+
 static pith_status adapt(pith_model *model, const pith_data *data, pith_reader *reader,
                          pith_error *error)
 {
     if (model->trainer->state.steps)
         return PITH_FAIL(error, PITH_INVALID, "a trained model keeps the scaling that it has");
+    if (model->weights->scales.robust && !model->trainer->state.adapted)
+        return rescreen_columns(model, data, reader, error);
     PITH_TRY(pith_open_data(model, data, reader, error));
     const pith_data described = reader->data;
     pith_status status = take_scales(model, &described, reader, error);

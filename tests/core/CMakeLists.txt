@@ -9,7 +9,7 @@ pith_add_test(test_kernels LIBRARIES core_test_support SOURCES
 # What depends on the table in use, and so runs under emulation too.
 pith_add_test(test_model LIBRARIES core_test_support SOURCES
   graphs.c oracle.c oracle_layers.c test_graph.c test_layers.c
-  test_arena.c test_data.c test_differences.c test_fixtures.c test_mathematics.c test_routes.c)
+  test_arena.c test_data.c test_differences.c test_fine_tuning.c test_fixtures.c test_mathematics.c test_routes.c)
 if(CMAKE_CROSSCOMPILING_EMULATOR)
   set_tests_properties(test_model PROPERTIES ENVIRONMENT PITH_TEST_SEEDS=8)
 endif()

@@ -80,9 +80,7 @@ static pith_status prepare(cli_job *job, const checkpoint *c)
         notice("resuming %s with %u of %u epochs done", c->path, info_of(job).epochs,
                config.epochs);
     } else {
-        pith_options options = job_options(job);
-        PITH_TRY(pith_create(&config, &options, &job->model, job->error));
-        PITH_TRY(pith_dataset_annotate(job->data, job->model, job->error));
+        PITH_TRY(create_model(job, &config));
     }
     return PITH_OK;
 }
