@@ -105,6 +105,20 @@ outcome shell(const char *format, ...)
     return finish(&running);
 }
 
+const char *on_terminal(const char *term, const char *line)
+{
+    static char shown[1 << 16];
+    int screen = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    cr_assert(screen >= 0 && grantpt(screen) == 0 && unlockpt(screen) == 0);
+    shell("export TERM=%s; { stty -opost <&1; %s; } >%s 2>&1", term, line, ptsname(screen));
+    size_t size = 0;
+    for (ssize_t got; (got = read(screen, shown + size, sizeof shown - 1 - size)) > 0;)
+        size += (size_t)got;
+    shown[size] = '\0';
+    close(screen);
+    return shown;
+}
+
 outcome pith(const char *format, ...)
 {
     FORMAT_INTO(call, format);
@@ -160,6 +174,13 @@ size_t count_lines(const char *text)
     for (; *text; text++)
         count += *text == '\n';
     return count;
+}
+
+double number_after(const char *text, const char *words)
+{
+    const char *place = strstr(text, words);
+    cr_assert(place, "no '%s' in: %s", words, text);
+    return strtod(place + strlen(words), NULL);
 }
 
 /* What follows the first `count` separators. */

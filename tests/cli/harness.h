@@ -26,6 +26,9 @@ FORMATS outcome pith(const char *format, ...);
 FORMATS outcome pith_ok(const char *format, ...);
 /* A whole line for bash, in which $PITH is the command. */
 FORMATS outcome shell(const char *format, ...);
+/* What a terminal receives from this line of bash. With TERM=dumb pith draws no bar, so it has no
+ * control codes of its own. The text lasts until the next call. */
+const char *on_terminal(const char *term, const char *line);
 
 /* The call must end with this status, print no result, and say `message`. */
 void expect_refusal(const char *call, int status, const char *message);
@@ -48,6 +51,7 @@ bool same_bytes(const char *path, const char *other);
 
 bool has(const char *text, const char *part);
 size_t count_lines(const char *text);
+double number_after(const char *text, const char *words);
 
 /* Line `index` of the text, from 0, parsed; the number under a key; whether a finding is listed. */
 json_t *json_line(const char *text, size_t index);

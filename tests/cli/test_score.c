@@ -17,13 +17,6 @@ static void train_on_sensors(size_t rows, const char *flags)
     pith_ok("train t.csv -o m --hidden 32 --epochs 60 %s", flags);
 }
 
-static double number_after(const char *text, const char *words)
-{
-    const char *place = strstr(text, words);
-    cr_assert(place, "no '%s' in: %s", words, text);
-    return strtod(place + strlen(words), NULL);
-}
-
 Test(score, faults_are_flagged_with_their_cause)
 {
     train_on_sensors(1000, "");

@@ -2,28 +2,9 @@
 #include "harness.h"
 #include "samples.h"
 
-#include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 CLI_SUITE(terminal);
-
-/* What a terminal receives from this line of bash. With TERM=dumb pith draws no bar, so it has no
- * control codes of its own. */
-static const char *on_terminal(const char *term, const char *line)
-{
-    static char shown[1 << 16];
-    int screen = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
-    cr_assert(screen >= 0 && grantpt(screen) == 0 && unlockpt(screen) == 0);
-    shell("export TERM=%s; { stty -opost <&1; %s; } >%s 2>&1", term, line, ptsname(screen));
-    size_t size = 0;
-    for (ssize_t got; (got = read(screen, shown + size, sizeof shown - 1 - size)) > 0;)
-        size += (size_t)got;
-    shown[size] = '\0';
-    close(screen);
-    return shown;
-}
 
 /* Escape, bell, backspace, carriage return, delete, and the last byte of the C1 control CSI. */
 static bool has_controls(const char *text) { return strpbrk(text, "\033\a\b\r\x7f\x9b") != NULL; }
