@@ -28,8 +28,10 @@ void explain_threshold(const pith_model *model)
                "score with --calibrate NORMAL",
                basis, 100 * set.false_alarms);
     else if (set.false_alarms > set.asked)
-        notice("%s: too few for %.2g%% false alarms, which takes %.0f; expect %.2g%%", basis,
-               100 * set.asked, ceil(1 / set.asked - 1), 100 * set.false_alarms);
+        notice("%s: too few for %.2g%% false alarms, which takes %.0f; expect %.*g%%", basis,
+               100 * set.asked, ceil(1 / set.asked - 1),
+               set.false_alarms < 1.1 * set.asked ? 3 : 2, /* digits that tell the two apart */
+               100 * set.false_alarms);
     else
         notice("%s: expect %.2g%% false alarms", basis, 100 * set.false_alarms);
 }

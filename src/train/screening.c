@@ -65,8 +65,8 @@ pith_status pith_report_screening(pith_model *model, const pith_reader *reader,
     for (size_t i = 0; i < min_size(count, MOST_COLUMNS_NAMED); i++)
         PITH_TRY(say(context, notices[i].text, error));
     if (count > MOST_COLUMNS_NAMED) {
-        snprintf(last.text, sizeof last.text, "such cells are left out of %zu more columns",
-                 count - MOST_COLUMNS_NAMED);
+        snprintf(last.text, sizeof last.text, "such cells are left out of %zu more column%s",
+                 count - MOST_COLUMNS_NAMED, count - MOST_COLUMNS_NAMED == 1 ? "" : "s");
         PITH_TRY(say(context, last.text, error));
     }
     if (!split->anomalies)
