@@ -55,8 +55,10 @@ typedef struct pith_read_options {
     const char *missing_values;
     /* Without `model`: match the data to this schema, as to a model's. A stream cannot use it. */
     const pith_schema *schema;
+    /* The labels are for training a conditional model, so a mark of anomalies is not the label. */
+    bool conditional;
 
-    uint64_t reserved[sizeof(void *) == 8 ? 5 : 6];
+    uint64_t reserved[sizeof(void *) == 8 ? 4 : 5];
 } pith_read_options;
 
 /* The library makes and owns it, and all that it points to. */

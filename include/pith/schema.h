@@ -26,7 +26,7 @@ typedef enum pith_role {
     PITH_ROLE_PADDING, /* unnamed and empty: what a delimiter at the end of each line makes */
     /* The rest are set aside, and carried through to the output. */
     PITH_ROLE_LABEL,       /* at most one column */
-    PITH_ROLE_OTHER_LABEL, /* named like a label, beside the one that is used */
+    PITH_ROLE_OTHER_LABEL, /* named like a label, but not used as one */
     PITH_ROLE_INDEX,
     PITH_ROLE_ID,
     PITH_ROLE_TIME,
@@ -99,7 +99,9 @@ typedef struct pith_profile {
     bool fractions, not_clock;
     double last;
     uint64_t seen; /* a bit for the hash of each number */
-    uint64_t reserved[4];
+    double first;
+    double unevenness; /* the most that a step differs from the mean of those before, as a share */
+    uint64_t reserved[2];
 } pith_profile;
 
 /* How many first rows to profile in a table of this many columns. A column that is empty in all of
@@ -142,7 +144,7 @@ typedef struct pith_source {
     /* The schema to match, or NULL. Its features are found by name or position and keep their
      * places; its classes, window and missing-value codes carry over. */
     const pith_schema *known;
-    bool conditional; /* the labels must be its classes, not marks of anomalies */
+    bool conditional; /* the labels are classes to condition on, not marks of anomalies */
     size_t codes;     /* above 0: rows are latent codes of this length, named z0, z1, ... or not */
     uint64_t reserved[8];
 } pith_source;

@@ -221,6 +221,8 @@ def _describe(
             shape = shape or _arrays.image_shape(row_shape)
     if shape:
         source["shape"] = (shape[1], shape[0], shape[2] if len(shape) > 2 else 0)
-    schema = Schema.create(**source, pixels=pixels, labels_apart=labels_apart)
+    schema = Schema.create(
+        **source, pixels=pixels, labels_apart=labels_apart, conditional=params._is_conditional()
+    )
     _notices.warn(*schema.notices)
     return schema

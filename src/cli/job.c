@@ -62,6 +62,7 @@ pith_read_options job_read_options(const cli_job *job, pith_split split)
         .skip_lines = (uint32_t)flags[FLAG_SKIP_LINES].whole,
         .header_line = (uint32_t)flags[FLAG_HEADER_LINE].whole,
         .model = job->model,
+        .conditional = flags[FLAG_CONDITIONAL].given,
     };
     if (flags[FLAG_HEADER_LINE].given && !options.header_line)
         options.header_line = PITH_NO_HEADER;

@@ -110,7 +110,7 @@ static pith_status name_features(owned_schema *s, const pith_source *source, pit
 static void report_set_aside(owned_schema *s)
 {
     static const char *const reasons[] = {
-        [PITH_ROLE_LABEL] = "the label",  [PITH_ROLE_OTHER_LABEL] = "another label",
+        [PITH_ROLE_LABEL] = "the label",  [PITH_ROLE_OTHER_LABEL] = "named like a label",
         [PITH_ROLE_INDEX] = "an index",   [PITH_ROLE_ID] = "an ID",
         [PITH_ROLE_TIME] = "a timestamp", [PITH_ROLE_TEXT] = "text",
         [PITH_ROLE_EMPTY] = "empty",      [PITH_ROLE_IGNORED] = "ignored",

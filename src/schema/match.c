@@ -75,9 +75,28 @@ static label_rank rank_column(const matcher *m, size_t i, const char *name, cons
 {
     label_rank rank = pith_rank_label(name);
     if (own && strcmp(name, own->name) == 0)
-        return rank && !m->source->conditional ? rank : LABEL_CHOSEN;
-    bool measured = rank != LABEL_LABEL && pith_is_continuous(&m->source->columns[i].profile);
-    return measured ? NOT_A_LABEL : rank;
+        return rank > LABEL_ANNOTATION && !m->source->conditional ? rank : LABEL_CHOSEN;
+    return rank && pith_is_measured(&m->source->columns[i].profile, rank) ? LABEL_ANNOTATION : rank;
+}
+
+/* A series is often saved as a time and a "target". That stays a feature if there is no other. */
+static void keep_lone_target(matcher *m)
+{
+    size_t target = SIZE_MAX;
+    for (size_t i = 0; i < m->count; i++) {
+        if (m->columns[i].role != PITH_ROLE_FEATURE)
+            continue;
+        label_rank rank = pith_rank_label(m->columns[i].name);
+        if (!rank)
+            return;
+        target = rank == LABEL_TARGET ? i : target;
+    }
+    if (target == SIZE_MAX)
+        return;
+    settle(m, target, PITH_ROLE_FEATURE);
+    pith_name_format(&m->schema->notices,
+                     "%s is named like a label, but is kept as the only feature",
+                     m->columns[target].name);
 }
 
 /* Sets aside every column with a label's name, and makes the best of them the label. The names are
@@ -88,25 +107,24 @@ static void find_labels(matcher *m, const pith_column *named)
     bool numbered = !source->has_header && named == m->columns;
     const pith_column *own = source->known && !numbered ? pith_label_column(source->known) : NULL;
     bool wanted = !source->labels_apart && !count_role(m, PITH_ROLE_LABEL);
-    size_t features = count_role(m, PITH_ROLE_FEATURE), best = 0;
-    label_rank best_rank = NOT_A_LABEL;
+    size_t best = 0;
+    label_rank best_rank = LABEL_ANNOTATION;
     for (size_t i = 0; i < m->count; i++) {
         pith_column *c = &m->columns[i];
         label_rank rank = m->settled[i] ? NOT_A_LABEL : rank_column(m, i, named[i].name, own);
-        /* A series is often saved as a time and a "target". */
-        if (!rank || (rank == LABEL_TARGET && c->role == PITH_ROLE_FEATURE && features == 1))
+        if (!rank)
             continue;
         bool usable = wanted && !(source->conditional && rank == LABEL_ANOMALY_MARK);
         bool empty = c->role == PITH_ROLE_EMPTY && !source->first_row_only;
         settle(m, i, PITH_ROLE_OTHER_LABEL);
-        if (empty && rank != LABEL_CHOSEN)
+        if (empty && rank > LABEL_TARGET && rank != LABEL_CHOSEN)
             rank = LABEL_TARGET;
         if (usable && rank > best_rank) {
             best = i;
             best_rank = rank;
         }
     }
-    if (best_rank)
+    if (best_rank > LABEL_ANNOTATION)
         m->columns[best].role = PITH_ROLE_LABEL;
 }
 
@@ -240,7 +258,7 @@ static void take_all_possible(matcher *m, size_t width)
 {
     size_t possible = 0, end = m->count;
     for (size_t i = 0; i < end; i++)
-        possible += !m->settled[i];
+        possible += !m->settled[i] || m->columns[i].role == PITH_ROLE_FEATURE;
     const pith_profile *last = &m->source->columns[end - 1].profile;
     if (possible == width + 1 && !m->settled[end - 1] && !(last->numbers + last->words) &&
         count_role(m, PITH_ROLE_FEATURE) != width) {
@@ -255,13 +273,14 @@ static void take_all_possible(matcher *m, size_t width)
 static void match_by_looks(matcher *m)
 {
     const pith_source *source = m->source;
+    keep_lone_target(m);
     find_labels(m, m->columns);
     if (source->pixels)
         find_pixel_label(m);
     if (source->codes || source->known)
         take_all_possible(m, source->codes ? source->codes : source->known->width);
     for (size_t i = 0; i < m->count; i++)
-        if (m->columns[i].role == PITH_ROLE_FEATURE)
+        if (m->columns[i].role == PITH_ROLE_FEATURE && !m->settled[i])
             settle(m, i, PITH_ROLE_FEATURE);
 }
 

@@ -35,6 +35,7 @@ pith_role pith_judge_column(const pith_source *source, size_t index);
 
 typedef enum label_rank {
     NOT_A_LABEL = 0,
+    LABEL_ANNOTATION, /* set aside, but never the label */
     LABEL_TARGET,
     LABEL_CLASS,
     LABEL_LABEL,
@@ -44,8 +45,8 @@ typedef enum label_rank {
 
 /* How surely a column of this name marks anomalies. */
 label_rank pith_rank_label(const char *name);
-/* Whether the numbers are measurements rather than a few classes. */
-bool pith_is_continuous(const pith_profile *profile);
+/* Whether the numbers under a label's name are measurements rather than classes. */
+bool pith_is_measured(const pith_profile *profile, label_rank rank);
 
 /* ---- match.c ---- */
 

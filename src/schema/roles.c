@@ -12,7 +12,8 @@ enum {
     FEWEST_PROFILED = 20,
     FEWEST_ORDERED = 3,
     FEWEST_COUNTED = 8,
-    MOST_FRACTIONAL_CLASSES = 16
+    MOST_FRACTIONAL_CLASSES = 16,
+    MOST_TARGET_BITS = 36 /* of a profile's 64, which about 50 values set */
 };
 
 size_t pith_profile_rows(size_t width)
@@ -40,7 +41,14 @@ void pith_profile_number(pith_profile *p, double value)
     p->seen |= (uint64_t)1 << (pith_hash(&rounded, sizeof rounded, 0) % 64);
     p->fractions |= value != floor(value);
     p->not_clock = p->not_clock || !is_clock(value);
-    if (p->numbers++) {
+    if (p->numbers > 1 && p->last > p->first) {
+        double mean_step = (p->last - p->first) / (double)(p->numbers - 1);
+        double off = fabs((value - p->last) / mean_step - 1);
+        p->unevenness = off > p->unevenness ? off : p->unevenness;
+    }
+    if (!p->numbers++) {
+        p->first = value;
+    } else {
         p->rises += value > p->last;
         p->falls += value < p->last;
         p->steps_of_one += value == p->last + 1;
@@ -55,11 +63,15 @@ void pith_profile_word(pith_profile *p, const char *text, size_t size)
     p->words++;
 }
 
-bool pith_is_continuous(const pith_profile *p)
+bool pith_is_measured(const pith_profile *p, label_rank rank)
 {
     size_t distinct = (size_t)__builtin_popcountll(p->seen); /* at least */
-    return p->fractions && p->numbers > p->words &&
-           (distinct > MOST_FRACTIONAL_CLASSES || 2 * distinct > p->numbers);
+    bool many = distinct > MOST_FRACTIONAL_CLASSES, seldom_repeated = 2 * distinct > p->numbers;
+    if (rank == LABEL_LABEL || p->numbers <= p->words)
+        return false;
+    if (p->fractions)
+        return many || seldom_repeated;
+    return rank == LABEL_TARGET && (distinct > MOST_TARGET_BITS || (many && seldom_repeated));
 }
 
 typedef struct word {
@@ -113,6 +125,9 @@ label_rank pith_rank_label(const char *name)
         return LABEL_LABEL;
     if (is_among(whole, "class classes classlabel"))
         return LABEL_CLASS;
+    if (is_among(whole, "changepoint changepoints ischangepoint groundtruth anomalytype "
+                        "anomalyclass attack isattack"))
+        return LABEL_ANNOTATION;
     return is_among(whole, "target targets") ? LABEL_TARGET : NOT_A_LABEL;
 }
 
@@ -130,22 +145,33 @@ static bool is_time(const pith_profile *p, name_words name, bool leading)
     return named && ordered && (!p->falls || name.count == 1);
 }
 
-static bool is_index(const pith_profile *p, const char *text, name_words name, bool leading,
-                     bool pixels)
+/* A first column that rises in even steps. One with the name of an axis may have been rounded.
+ * Under another name it must start at 0, since a ramp of temperatures is a feature. */
+static bool is_time_base(const pith_profile *p, const char *text, name_words name)
+{
+    if (p->numbers < FEWEST_COUNTED || p->rises + 1 < p->numbers)
+        return false;
+    bool axis = name.timely || is_among(name.first, "s sec secs second ms us") ||
+                (is_among(name.first, "x") && !strpbrk(text, "0123456789"));
+    return axis ? p->unevenness < 0.25 : p->unevenness < 0.01 && (p->first == 0 || !*text);
+}
+
+static bool is_counting(const pith_profile *p)
+{
+    return p->numbers >= FEWEST_COUNTED && p->steps_of_one + 1 == p->numbers && !p->fractions;
+}
+
+static bool is_index(const pith_profile *p, const char *text, name_words name, bool leading)
 {
     bool rising = p->numbers >= FEWEST_ORDERED && p->rises + 1 == p->numbers;
-    bool counting = p->numbers >= FEWEST_COUNTED && p->steps_of_one + 1 == p->numbers;
     if (p->fractions)
         return false;
     if ((name.count == 1 && is_among(name.first, "index idx rowid rownames")) ||
         strcmp(text, "#") == 0 || strcmp(text, "level_0") == 0)
         return true;
-    if ((leading ? rising : counting) &&
-        is_among(name.last, "no nr num number row seq step frame sample serial key "
-                            "record index idx tick"))
-        return true;
-    bool first_of_series = strlen(text) == 2 && text[1] == '0'; /* x0, z0: as pith writes them */
-    return leading && counting && !first_of_series && !pixels;
+    return (leading ? rising : is_counting(p)) &&
+           is_among(name.last, "no nr num number row seq step frame sample serial key "
+                               "record index idx tick");
 }
 
 pith_role pith_judge_column(const pith_source *source, size_t i)
@@ -165,6 +191,14 @@ pith_role pith_judge_column(const pith_source *source, size_t i)
         return name.timely ? PITH_ROLE_TIME : PITH_ROLE_TEXT;
     if (is_time(p, name, i == 0 && source->width > 1))
         return PITH_ROLE_TIME;
-    return source->width > 1 && is_index(p, text, name, i == 0, source->pixels) ? PITH_ROLE_INDEX
-                                                                                : PITH_ROLE_FEATURE;
+    if (source->width == 1)
+        return PITH_ROLE_FEATURE;
+    if (is_index(p, text, name, i == 0))
+        return PITH_ROLE_INDEX;
+    bool first_of_series = strlen(text) == 2 && text[1] == '0'; /* x0, z0: as pith writes them */
+    if (i > 0 || first_of_series || source->pixels)
+        return PITH_ROLE_FEATURE;
+    return is_counting(p)                ? PITH_ROLE_INDEX
+           : is_time_base(p, text, name) ? PITH_ROLE_TIME
+                                         : PITH_ROLE_FEATURE;
 }

@@ -98,8 +98,52 @@ Test(schema, a_label_is_known_by_its_name_in_any_spelling)
     }
     expect_roles("a,class:w,anomaly:b", (pith_source){0}, "0OL");
     expect_roles("a,class:w,anomaly:b", (pith_source){.conditional = true}, "0LO");
-    expect_roles("a,target,classroom:b", (pith_source){0}, "012");
+    expect_roles("a,label:w,anomaly:b", (pith_source){.conditional = true}, "0LO");
+}
+
+Test(schema, measurements_and_annotations_are_set_aside_but_make_no_classes)
+{
+    expect_roles("a,target,classroom:b", (pith_source){0}, "0O1");
+    expect_roles("a,target:c", (pith_source){0}, "0O");
+    expect_roles("a,class:c", (pith_source){0}, "0L");
+    expect_roles("a,target:c", (pith_source){.label_column = "target"}, "0L");
+    expect_roles("a,valve:b,anomaly:b,changepoint:b", (pith_source){0}, "01LO");
+    expect_roles("a,Change Point:b,motor_fault:b", (pith_source){0}, "0O1");
+}
+
+Test(schema, a_target_that_is_the_only_feature_stays_one_and_is_said_to)
+{
     expect_roles("date:w,target:b", (pith_source){0}, "T0");
+    expect_roles("date:w,target,anomaly:b", (pith_source){0}, "T0L");
+    pith_schema *schema = schema_of("target", (pith_source){0});
+    cr_assert_eq(schema->notices.count, 1);
+    cr_expect(strstr(schema->notices.text[0], "target is named like a label"));
+    pith_schema_destroy(schema);
+}
+
+Test(schema, a_first_column_that_rises_evenly_is_a_time_base)
+{
+    static const struct {
+        const char *name;
+        double first, step, jitter;
+        pith_role role;
+    } cases[] = {
+        {"X_Value", 12.5, 0.1, 0, PITH_ROLE_TIME}, {"x-axis", -1e-5, 1e-6, 1e-7, PITH_ROLE_TIME},
+        {"Zeit", 0, 20, 0, PITH_ROLE_TIME},        {"", 3.5, 0.5, 0, PITH_ROLE_TIME},
+        {"oven", 20, 0.5, 0, PITH_ROLE_FEATURE},   {"litres", 0, 2, 0.2, PITH_ROLE_FEATURE},
+        {"x", 0, 1, 0.5, PITH_ROLE_FEATURE},       {"x1", 2, 0.5, 0, PITH_ROLE_FEATURE},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        pith_source_column columns[] = {{.name = cases[i].name}, {.profile = profile_of('r')}};
+        for (int row = 0; row < ROWS; row++)
+            pith_profile_number(&columns[0].profile, cases[i].first + row * cases[i].step +
+                                                         (row % 3 == 2) * cases[i].jitter);
+        pith_source source = {.width = 2, .columns = columns, .has_header = *cases[i].name};
+        pith_schema *schema;
+        OK(pith_schema_create(&source, &schema, &last_error));
+        cr_expect_eq(schema->columns[0].role, cases[i].role, "%s", cases[i].name);
+        pith_schema_destroy(schema);
+    }
 }
 
 Test(schema, the_users_lists_overrule)

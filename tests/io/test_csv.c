@@ -270,9 +270,31 @@ Test(csv, columns_named_like_a_label_are_set_aside)
         EXPECT_HAS(joined(set->notices), names[i]);
     }
     cr_expect_str_eq(table_of(load_text("a,class,label\n5,1,0\n2,3,1\n", NULL)), "a=5;2");
-    cr_expect_str_eq(table_of(load_text("a,target\n5,0.25\n2,1.5\n", NULL)),
-                     "a,target=5 0.25;2 1.5");
+    cr_expect_str_eq(table_of(load_text("a,target\n5,0.25\n2,1.5\n", NULL)), "a=5;2");
     cr_expect_str_eq(table_of(load_text("date,target\nMo,7\nTu,3\n", NULL)), "target=7;3");
+}
+
+Test(csv, a_conditional_model_takes_the_label_and_not_the_mark_of_anomalies)
+{
+    const char *text = "a,label,anomaly\n5,cat,0\n2,dog,1\n";
+    cr_expect_str_eq(labels_of(load_text(text, NULL)), "0:0,1:1");
+    cr_expect_str_eq(labels_of(load_text(text, OPTIONS(.conditional = true))), "cat:0,dog:1");
+}
+
+Test(csv, a_target_with_many_values_makes_no_classes)
+{
+    static const size_t counts[] = {10, 40, 80, 300};
+    for (size_t i = 0; i < COUNT_OF(counts); i++) {
+        FILE *file = create("t.csv");
+        fputs("a,target\n", file);
+        for (size_t row = 0; row < 400; row++)
+            fprintf(file, "%zu,%zu\n", row % 7, row % counts[i]);
+        fclose(file);
+        const pith_dataset *set = load("t.csv", NULL);
+        cr_expect_str_eq(joined(set->columns), "a");
+        cr_expect_eq(set->classes.count, counts[i] < 50 ? counts[i] : 0);
+        EXPECT_HAS(joined(set->notices), "set aside: target");
+    }
 }
 
 Test(csv, large_labels_make_no_unused_classes)

@@ -97,7 +97,7 @@ pith_source pith_request_source(const read_request *request)
         .missing_values = options->missing_values,
         .labels_apart = options->labels != NULL,
         .known = request->model,
-        .conditional = request->classes > 0,
+        .conditional = request->classes > 0 || options->conditional,
         .codes = options->codes ? request->width : 0,
     };
 }
