@@ -111,11 +111,8 @@ class Reader:
             label_holds = not labelled or last.label_column is not None
             if count == self.width or (features_hold and label_holds):
                 return last
-        # The library takes pixels by position unless their columns are listed.
-        listed = any(known.shape) and set(known.header_names) <= set(table.keys)
         schema = Schema.create(
             **table.source(known.missing_words),
-            features=_schema.joined(known.header_names) if listed else None,
             pixels=self.pixels,
             known=known.native,
             conditional=self.classes > 0,

@@ -140,18 +140,36 @@ static void find_pixel_label(matcher *m)
         return;
     const char *last = m->columns[i].name;
     if (m->columns[i].role != PITH_ROLE_FEATURE || !pith_is_among(last, strlen(last), "digit y"))
-        for (i = 0; m->columns[i].role != PITH_ROLE_FEATURE;)
+        for (i = 0; i + 1 < m->count && (m->columns[i].role != PITH_ROLE_FEATURE || m->settled[i]);)
             i++;
-    settle(m, i, source->labels_apart ? PITH_ROLE_OTHER_LABEL : PITH_ROLE_LABEL);
+    if (!m->settled[i])
+        settle(m, i, source->labels_apart ? PITH_ROLE_OTHER_LABEL : PITH_ROLE_LABEL);
 }
 
 /* ---- By name ---- */
+
+/* Pixels have no names as features, but the columns that they were read from may. */
+static void list_pixels(const pith_schema *known, name_set *wanted)
+{
+    const char **names = calloc(known->column_count + 1, sizeof *names);
+    for (size_t i = 0; names && i < known->column_count; i++) {
+        const pith_column *c = &known->columns[i];
+        if (c->role == PITH_ROLE_FEATURE && c->feature < known->column_count)
+            names[c->feature] = c->name;
+    }
+    for (size_t f = 0; names && names[f]; f++)
+        pith_name_add(wanted, names[f]);
+    wanted->failed |= !names;
+    free(names);
+}
 
 static pith_status list_wanted(matcher *m, pith_error *error)
 {
     const pith_schema *known = m->source->known;
     if (m->source->codes)
         pith_name_count_up(&m->wanted, PITH_CODE_PREFIX, m->source->codes);
+    else if (known && known->shape.width)
+        list_pixels(known, &m->wanted);
     else if (known)
         pith_name_add_all(&m->wanted, known->features);
     m->found = calloc(m->wanted.count + 1, sizeof *m->found);
@@ -210,9 +228,8 @@ static pith_status find_wanted(matcher *m, pith_error *error)
     return first_absent(m) ? find_respelled(m, error) : PITH_OK;
 }
 
-static void set_aside_the_rest(matcher *m, const pith_column *named)
+static void set_aside_the_rest(matcher *m)
 {
-    find_labels(m, named);
     for (size_t i = 0; i < m->count; i++)
         if (m->columns[i].role == PITH_ROLE_FEATURE && !m->settled[i])
             m->columns[i].role = PITH_ROLE_EXTRA;
@@ -230,7 +247,10 @@ static pith_status match_by_name(matcher *m, pith_error *error)
             return model_needs(m->wanted.text[f], error);
         settle(m, m->found[f], PITH_ROLE_FEATURE);
     }
-    set_aside_the_rest(m, m->columns);
+    find_labels(m, m->columns);
+    if (m->source->pixels)
+        find_pixel_label(m);
+    set_aside_the_rest(m);
     return PITH_OK;
 }
 
@@ -248,7 +268,8 @@ static pith_status match_as_trained(matcher *m, pith_error *error)
         settle(m, i, PITH_ROLE_FEATURE);
         m->columns[i].feature = trained[i].feature;
     }
-    set_aside_the_rest(m, trained);
+    find_labels(m, trained);
+    set_aside_the_rest(m);
     return PITH_OK;
 }
 
@@ -307,9 +328,11 @@ static pith_status assign_roles(matcher *m, pith_error *error)
     if (source->features) {
         PITH_TRY(assign_listed(m, source->features, PITH_ROLE_FEATURE,
                                option_name(source, "--columns"), error));
-        set_aside_the_rest(m, m->columns);
+        find_labels(m, m->columns);
+        set_aside_the_rest(m);
         return PITH_OK;
     }
+    named = named && !known->shape.width; /* pixels under other names go by position */
     if (by_name && named)
         return no_such_column(m, PITH_BAD_DATA, first_absent(m), "the model", "was trained on",
                               error);

@@ -126,6 +126,15 @@ Test(for_model, window_and_shape_come_from_the_model)
     cr_expect_str_eq(values_of(load_text("9,8,0,0\n", options)), "9 8 0 0");
 }
 
+Test(for_model, pixels_match_by_name_if_they_have_the_same_names)
+{
+    const pith_read_options *options =
+        trained_on("p,q,r,s\n0,255,3,4\n", OPTIONS(.shape = {2, 2, 1}), false);
+    cr_expect_str_eq(values_of(load_text("s,r,q,p\n9,8,0,7\n", options)), "7 0 8 9");
+    cr_expect_str_eq(labels_of(load_text("digit,s,r,q,p\n2,9,8,0,7\n", options)), "2:2");
+    cr_expect_str_eq(values_of(load_text("a,b,c,d\n9,8,0,7\n", options)), "9 8 0 7");
+}
+
 Test(for_model, codes_are_floats_whatever_the_file)
 {
     pith_read_options options = *trained_on(training, NULL, false);
