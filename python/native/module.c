@@ -111,6 +111,36 @@ static PyObject *module_create(PyObject *Py_UNUSED(module), PyObject *args)
     return (PyObject *)self;
 }
 
+static pith_status create_from(model_object *self, const pith_model *source, const pith_data *train,
+                               const pith_data *test, const choices *c, pith_error *error)
+{
+    pith_config config;
+    pith_status status =
+        pith_config_from(&config, source, train, test, c->names, c->texts, c->count, error);
+    return status == PITH_OK
+               ? pith_create_from(source, &config, &self->options, &self->model, error)
+               : status;
+}
+
+static PyObject *model_create_from(model_object *source, PyObject *args)
+{
+    pith_data train, test;
+    PyObject *test_rows;
+    choices asked;
+    int threads;
+    const char *isa;
+    if (!PyArg_ParseTuple(args, "O&OO&is", to_data, &train, &test_rows, to_choices, &asked,
+                          &threads, &isa) ||
+        (test_rows != Py_None && !to_data(test_rows, &test)))
+        return NULL;
+    model_object *self = new_object(threads, isa);
+    if (self)
+        RUN(self, (PyObject *)self,
+            create_from(self, source->model, &train, test_rows == Py_None ? NULL : &test, &asked,
+                        &error));
+    return (PyObject *)self;
+}
+
 static PyObject *model_share(model_object *owner, PyObject *Py_UNUSED(args))
 {
     pith_info info;
@@ -158,31 +188,19 @@ static PyObject *module_from_bytes(PyObject *Py_UNUSED(module), PyObject *args)
     }
 
 static PyMethodDef methods[] = {
-    METHOD(fit),
-    METHOD(train_step),
-    METHOD(set_epochs),
-    METHOD(set_lr),
-    METHOD(set_beta),
-    METHOD(history),
-    METHOD(calibrate),
-    METHOD(encode),
-    METHOD(decode),
-    METHOD(reconstruct),
-    METHOD(sample),
-    METHOD(score),
-    METHOD(evaluate),
-    METHOD(diagnose),
-    METHOD(settings),
-    METHOD(schema),
-    METHOD(share),
-    METHOD(info),
-    METHOD(threshold),
-    METHOD(tensors),
-    METHOD(get_note),
-    METHOD(set_note),
-    METHOD(save),
-    METHOD(to_bytes),
-    {0},
+    METHOD(fit),         METHOD(train_step),
+    METHOD(set_epochs),  METHOD(set_lr),
+    METHOD(set_beta),    METHOD(history),
+    METHOD(calibrate),   METHOD(encode),
+    METHOD(decode),      METHOD(reconstruct),
+    METHOD(sample),      METHOD(score),
+    METHOD(evaluate),    METHOD(diagnose),
+    METHOD(settings),    METHOD(schema),
+    METHOD(create_from), METHOD(share),
+    METHOD(info),        METHOD(threshold),
+    METHOD(tensors),     METHOD(get_note),
+    METHOD(set_note),    METHOD(save),
+    METHOD(to_bytes),    {0},
 };
 
 static PyType_Slot slots[] = {

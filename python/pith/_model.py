@@ -69,6 +69,26 @@ class Model:
         model._followed = params._texts()
         return model, rows, test_rows
 
+    def create_from(
+        self, train: tuple[Any, Any], test: tuple[Any, Any], params: Parameters, options: Options
+    ) -> tuple[Self, Rows, Rows | None]:
+        """As `create`, with this model's weights, and its way of reading data."""
+        rows = self.reader.rows(*train, anomalies=True)
+        test_rows = None if test[0] is None else self.reader.rows(*test, anomalies=True)
+        texts = _settings.to_texts(self._with_channels(params._asked()))
+        native = self.owner.create_from(rows, test_rows, texts, *options)
+        if row_shape := self.owner.get_note("row_shape"):
+            native.set_note("row_shape", row_shape)
+        model = type(self)(native, options, self.reader)
+        model.follow(params)  # refuses columns or classes that are not the model's
+        return model, rows, test_rows
+
+    def _with_channels(self, asked: dict[str, Any]) -> dict[str, Any]:
+        """A shape without channels takes the model's."""
+        if np.shape(asked.get("shape", ())) == (2,) and self.settings["shape"]:
+            return asked | {"shape": (*asked["shape"], *self.settings["shape"][2:])}
+        return asked
+
     def clone(self, options: Options) -> Self:
         """With weights of its own."""
         twin = type(self)(_native.from_bytes(self.owner.to_bytes(), *options), options, self.reader)
@@ -99,8 +119,7 @@ class Model:
         texts = params._texts()
         changed = {name for name in texts if texts[name] != self._followed.get(name)}
         asked = _settings.parse({n: v for n, v in params._asked().items() if n in changed})
-        if len(asked.get("shape", ())) == 2 and self.settings["shape"]:
-            asked["shape"] += self.settings["shape"][2:]
+        asked = self._with_channels(asked)
         for name, value in asked.items():
             if name not in CHANGEABLE and value != self.settings[name]:
                 raise _kept(name, self.settings[name], value)

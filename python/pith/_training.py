@@ -25,6 +25,7 @@ class Trainer(Estimator):
         X_test: ArrayLike | None = None,
         y_test: ArrayLike | None = None,
         callback: Callable[[Epoch], object] | None = None,
+        init_model: Estimator | None = None,
     ) -> Self:
         """Trains a new model or, with `warm_start`, continues up to `epochs` in total.
 
@@ -32,6 +33,11 @@ class Trainer(Estimator):
         each epoch, may use or save the estimator or set its `lr` and `beta`, and ends training by
         returning False. After Ctrl-C the estimator holds the model as trained so far; after bad
         data or divergence, the one that it had before.
+
+        `init_model`, a fitted VAE, is fine-tuned: the new model starts from copies of its weights,
+        scaling and columns. Parameters left at None then take its settings, except that `epochs`,
+        `validation` and `patience` suit X, `lr_warmup` is short, and `freeze` and `kl_warmup`
+        are off.
         """
 
         def on_epoch(fields: tuple[Any, ...]) -> bool:
@@ -42,6 +48,8 @@ class Trainer(Estimator):
             model.follow(self)
             return answer is not False and answer is not np.False_
 
+        if not isinstance(init_model, Estimator | None):
+            raise TypeError(f"init_model is {init_model!r}; it takes a VAE, as from pith.load")
         with self._lock:
             earlier = self._model
             if self.warm_start and earlier:
@@ -49,6 +57,11 @@ class Trainer(Estimator):
                 model.follow(self)
                 train = model.reader.rows(X, y, anomalies=True)
                 test = None if X_test is None else model.reader.rows(X_test, y_test, anomalies=True)
+            elif init_model is not None:
+                with init_model._lock:
+                    model, train, test = init_model._fitted().create_from(
+                        (X, y), (X_test, y_test), self, self._options()
+                    )
             else:
                 model, train, test = Model.create((X, y), (X_test, y_test), self, self._options())
             false_alarms = self._false_alarms(model)
