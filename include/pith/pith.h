@@ -118,8 +118,8 @@ PITH_API pith_status pith_create(const pith_config *config, const pith_options *
                                  pith_model **model, pith_error *error);
 
 /* Fine-tuning. The settings for a new run from `source`, under a user's choices: its epochs,
- * validation and patience are the defaults for `train`, it has no freeze or kl_warmup, and the rest
- * are the source's. `test` may be NULL. */
+ * validation and patience are the defaults for `train`, it has a short lr_warmup and no freeze or
+ * kl_warmup, and the rest are the source's. `test` may be NULL. */
 PITH_API pith_status pith_config_from(pith_config *config, const pith_model *source,
                                       const pith_data *train, const pith_data *test,
                                       const char *const *names, const char *const *texts,

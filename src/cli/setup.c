@@ -167,6 +167,18 @@ pith_status set_up_training(cli_job *job, const checkpoint *run, pith_config *co
     return PITH_OK;
 }
 
+/* DATA's codes for a missing cell are the source's and any from --missing-values. */
+static pith_status remember_reading(cli_job *job)
+{
+    const pith_schema *read = job->data->data.schema;
+    pith_schema schema = *pith_get_schema(job->model);
+    schema.decimal = read->decimal;
+    schema.missing_values = read->missing_values;
+    schema.missing_number_count = read->missing_number_count;
+    schema.missing_numbers = read->missing_numbers;
+    return pith_set_schema(job->model, &schema, job->error);
+}
+
 pith_status create_model(cli_job *job, const pith_config *config)
 {
     const pith_options options = job_options(job);
@@ -178,5 +190,5 @@ pith_status create_model(cli_job *job, const pith_config *config)
     notice("starting from the weights in %s", job->flags[FLAG_SOURCE].text);
     const pith_status status = pith_create_from(source, config, &options, &job->model, job->error);
     pith_destroy(source);
-    return status;
+    return status == PITH_OK ? remember_reading(job) : status;
 }

@@ -6,6 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A fresh Adam's first steps move every weight by the whole rate, which spoils a trained model. */
+enum { WARMUP_STEPS = 10 };
+
 /* Whether a setting decides which weights there are, or what they mean. */
 static bool binds_weights(const pith_setting *setting)
 {
@@ -68,6 +71,7 @@ pith_status pith_config_from(pith_config *config, const pith_model *source, cons
     /* These belonged to the earlier run. A KL warm-up would undo what the codes have learned. */
     c.freeze = PITH_FREEZE_NONE;
     c.kl_warmup = 0;
+    c.lr_warmup = WARMUP_STEPS;
     for (size_t i = 0; i < count; i++)
         PITH_TRY(pith_config_set(&c, names[i], texts[i], error));
     PITH_TRY(check_fits(&source->weights->config, &c, error));

@@ -52,6 +52,15 @@ Test(fine_tuning, refuses_what_does_not_fit)
     cr_expect(!exists("m2") && same_bytes("source", "m.unfinished"));
 }
 
+Test(fine_tuning, remembers_new_missing_values)
+{
+    write_sensors("old.csv", 100, 1, 0);
+    shell("awk -F, -v OFS=, 'NR %% 9 == 0 { $3 = \"broken\" } 1' old.csv >later.csv");
+    pith_ok("train old.csv -o source --epochs 1");
+    pith_ok("train later.csv --from source -o new --epochs 1 --missing-values broken");
+    cr_expect_eq(count_lines(pith_ok("score new later.csv").out), 101);
+}
+
 /* Moves temperature, whose deviation is about 10, and puts the columns in another order. */
 static void write_moved(const char *path, unsigned short seed, size_t fault_every, int by)
 {

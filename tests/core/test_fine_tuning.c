@@ -218,7 +218,7 @@ Test(fine_tuning, the_length_follows_the_data_and_the_rest_the_model)
     cr_assert(c.epochs == usual.epochs && c.validation == usual.validation &&
               c.patience == usual.patience);
     cr_assert(c.lr == 0.004 && c.beta == 2 && c.adam_beta1 == 0.8 && c.batch_size == 10);
-    cr_assert(c.kl_warmup == 0 && c.freeze == PITH_FREEZE_NONE);
+    cr_assert(c.lr_warmup == 10 && c.kl_warmup == 0 && c.freeze == PITH_FREEZE_NONE);
     OK(choose(&c, source, &more, "validation", "0"));
     cr_assert(c.validation == 0 && c.patience == 0);
     OK(choose(&c, source, &more, "dropout", "0.1"));
