@@ -30,7 +30,7 @@ static void sum_parts(void *context, pith_pass *pass, span parts, unsigned worke
 {
     (void)worker;
     squares *s = context;
-    const size_t size = round_up(div_up(s->count, PARTS), 16 * LANES);
+    const size_t size = round_up(div_up(s->count, PARTS), (size_t)16 * LANES);
     for (size_t part = parts.first; part < parts.first + parts.count; part++) {
         const size_t at = part * size;
         if (at < s->count)

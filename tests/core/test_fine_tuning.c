@@ -157,7 +157,7 @@ Test(freezing, a_frozen_encoder_has_no_moments_gradients_or_backward_pass)
     size_t moments = 0;
     OK(pith_arena_layout(&config, NULL, refuse_encoder_buffer, &moments, &last_error));
     OK(pith_list_operations(&config, NULL, refuse_encoder_backward, NULL, &last_error));
-    cr_assert_eq(moments, 3 * 2 * 2); /* the decoder's layers, weight and bias, mean and square */
+    cr_assert_eq(moments, 12); /* two for the weight and the bias of three decoder layers */
 }
 
 /* With no momentum and a huge epsilon, a step is lr / epsilon times the gradient. */
