@@ -71,6 +71,11 @@ def test_a_label_is_not_trained_on(train, name):
     assert_equal(vae.state_dict(), VAE(epochs=1).fit(train).state_dict())
 
 
+def test_a_conditional_model_takes_the_label_and_not_the_mark_of_anomalies(train):
+    frame = train.assign(label=np.resize(["cat", "dog"], len(train)), anomaly=0)
+    assert_array_equal(VAE(epochs=1, conditional=True).fit(frame).classes_, ["cat", "dog"])
+
+
 def test_a_dead_sensor_is_named_even_row_by_row(train, fresh):
     vae, dead = VAE(epochs=1).fit(train), fresh.assign(temp=np.nan)
     with warnings.catch_warnings(action="error"):
