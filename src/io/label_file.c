@@ -50,7 +50,7 @@ static bool is_number(const char *text)
  */
 static bool is_heading(const char *first, const char *second)
 {
-    return pith_word_among(first, strlen(first), "label labels class target category y") ||
+    return pith_is_among(first, strlen(first), "label labels class target category y") ||
            (!is_number(first) && is_number(second));
 }
 

@@ -14,7 +14,7 @@ static pith_status recall(const pith_model *model, dataset *set, pith_error *err
     for (size_t i = 0; i < max_size(set->schema->classes.count, pith_get_config(model)->classes);
          i++) {
         pith_name_space space;
-        pith_list_add(&set->classes, pith_class_name(set->schema, i, &space));
+        pith_name_add(&set->classes, pith_class_name(set->schema, i, &space));
     }
     return pith_dataset_publish(set, error);
 }

@@ -128,7 +128,7 @@ pith_status pith_read_folder(const char *path, const read_request *request, data
     if (status == PITH_OK && !files.images) {
         status = pith_find_mnist(path, test ? PITH_SPLIT_TRAIN : PITH_SPLIT_TEST, &files, error);
         if (files.images)
-            pith_list_format(&set->notices, "there are no %s images, so %s was read",
+            pith_name_format(&set->notices, "there are no %s images, so %s was read",
                              test ? "test" : "training", files.images);
     }
     if (status == PITH_OK && files.images) {

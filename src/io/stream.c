@@ -89,7 +89,7 @@ static void advance(pith_stream *s)
 {
     dataset *set = &s->set;
     if (set->view.notices.count)
-        pith_list_free(&set->notices);
+        pith_name_free(&set->notices);
     set->view.notices.count = 0;
     set->labels.size = set->lines.size = set->text.size = set->text_starts.size = 0;
     if (set->rows == set->schema->window) {

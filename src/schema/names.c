@@ -133,14 +133,6 @@ void pith_name_free(name_set *set)
     *set = (name_set){0};
 }
 
-ptrdiff_t pith_names_find(pith_names names, const char *name)
-{
-    for (size_t i = 0; i < names.count; i++)
-        if (strcmp(names.text[i], name) == 0)
-            return (ptrdiff_t)i;
-    return -1;
-}
-
 bool pith_names_count_up(pith_names names, size_t first)
 {
     for (size_t i = 0; i < names.count; i++) {
@@ -154,11 +146,11 @@ bool pith_names_count_up(pith_names names, size_t first)
 
 bool pith_is_among(const char *text, size_t size, const char *words)
 {
-    for (size_t length; *words; words += length + (words[length] == ' ')) {
-        length = strcspn(words, " ");
-        if (length == size && strncasecmp(words, text, size) == 0)
+    char initial = size ? (char)(*text >= 'A' && *text <= 'Z' ? *text + 'a' - 'A' : *text) : ' ';
+    for (const char *at = words; initial && (at = strchr(at, initial)); at++)
+        if ((at == words || at[-1] == ' ') && strcspn(at, " ") == size &&
+            strncasecmp(at, text, size) == 0)
             return true;
-    }
     return false;
 }
 

@@ -1,4 +1,5 @@
-/* A growing list of names that finds one in constant time. */
+/* A growing list of names that finds one in constant time. It is not exported, so pith_io holds a
+ * copy. */
 #ifndef PITH_SCHEMA_NAMES_H
 #define PITH_SCHEMA_NAMES_H
 
@@ -28,6 +29,8 @@ static inline pith_names names_of(const name_set *set)
 {
     return (pith_names){set->count, (const char *const *)set->text};
 }
+
+static inline bool has_unit(const pith_unit *unit) { return *unit->before || *unit->after; }
 
 /* Whether the names are the numbers from `first` up. */
 bool pith_names_count_up(pith_names names, size_t first);

@@ -54,8 +54,6 @@ bool pith_is_measured(const pith_profile *profile, label_rank rank);
 pith_status pith_choose_features(owned_schema *schema, const pith_source *source,
                                  pith_error *error);
 
-static inline bool has_unit(const pith_unit *unit) { return *unit->before || *unit->after; }
-
 static inline size_t values_in(pith_shape shape)
 {
     return mul_sizes(mul_sizes(shape.width, shape.height), shape.channels);

@@ -2,6 +2,7 @@
 #include "schema/owned.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 pith_status pith_schema_publish(owned_schema *s, pith_error *error)
 {
@@ -82,6 +83,14 @@ pith_status pith_schema_copy(const pith_schema *schema, pith_schema **copy, pith
     owned_schema *s = calloc(1, sizeof *s);
     pith_status status = s ? fill_copy(s, schema, error) : SCHEMA_NO_MEMORY(error);
     return pith_schema_deliver(status, s, copy);
+}
+
+ptrdiff_t pith_names_find(pith_names names, const char *name)
+{
+    for (size_t i = 0; i < names.count; i++)
+        if (strcmp(names.text[i], name) == 0)
+            return (ptrdiff_t)i;
+    return -1;
 }
 
 static const char *name_or_number(pith_names names, size_t place, size_t first,

@@ -81,8 +81,10 @@ Test(numbers, are_read_exactly_as_strtod_reads_them)
 
 Test(numbers, look_alikes_are_words)
 {
-    static const char *const words[] = {"1e",   "e5",     "1.2.3", "12:30",      "1-2",
-                                        "0x10", "1,23,4", "--5",   "01.02.2024", "192.168.100.200"};
+    static const char *const words[] = {
+        "1e",     "e5",     "1.2.3", "12:30",      "1-2",
+        "0x10",   "1,23,4", "--5",   "01.02.2024", "192.168.100.200",
+        "1. Mai", "(5",     "5)",    "$",          "(-)"};
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         cell c = {words[i], strlen(words[i]), false};
         cr_expect(isnan(pith_read_cell(c, '.').value), "%s", words[i]);

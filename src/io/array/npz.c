@@ -157,7 +157,7 @@ static pith_status read_labels(archive *a, const member *m, dataset *set, pith_e
         status = pith_labels_from_array(set, &array, error);
         status = pith_prefix_error(status, m->name, error);
     } else if (status == PITH_BAD_FILE && !a->damaged) {
-        pith_list_format(&set->notices, "the labels were not used: %s", cause.message);
+        pith_name_format(&set->notices, "the labels were not used: %s", cause.message);
         status = PITH_OK;
     } else if (error) {
         *error = cause;
@@ -189,7 +189,7 @@ static pith_status read_split(archive *a, const read_request *request, dataset *
     bool labelled = a->labels.counts[kind] && !request->options.labels;
     PITH_TRY(read_member(a, rows, request, set, error));
     if (a->array_count > 1 + a->labels.counts[kind])
-        pith_list_format(&set->notices, "the rows are those of the array %s", rows->name);
+        pith_name_format(&set->notices, "the rows are those of the array %s", rows->name);
     return labelled ? read_labels(a, &a->labels.members[kind], set, error) : PITH_OK;
 }
 

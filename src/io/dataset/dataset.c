@@ -114,9 +114,10 @@ pith_status pith_dataset_publish(dataset *set, pith_error *error)
     const pith_schema *schema = set->schema;
     uint32_t window = schema->window;
     while (set->schema_notices < schema->notices.count)
-        pith_list_add(&set->notices, schema->notices.text[set->schema_notices++]);
-    if (!schema->shape.width && !schema->features.count)
-        pith_list_count_up(&set->columns, "", 1, schema->width);
+        pith_name_add(&set->notices, schema->notices.text[set->schema_notices++]);
+    bool numbered = !schema->shape.width && !schema->features.count;
+    for (size_t i = set->columns.count; numbered && i < schema->width; i++)
+        pith_name_format(&set->columns, "%zu", i + 1);
     if (set->storage.failed || set->labels.failed || set->lines.failed || set->text.failed ||
         set->text_starts.failed || set->columns.failed || set->classes.failed ||
         set->carried.failed || set->notices.failed)
@@ -135,10 +136,10 @@ pith_status pith_dataset_publish(dataset *set, pith_error *error)
                  .packed = set->packed},
         .shape = schema->shape,
         .window = window,
-        .columns = set->columns.count ? list_view(&set->columns) : schema->features,
-        .classes = set->classes.count ? list_view(&set->classes) : schema->classes,
-        .carried = list_view(&set->carried),
-        .notices = list_view(&set->notices),
+        .columns = set->columns.count ? names_of(&set->columns) : schema->features,
+        .classes = set->classes.count ? names_of(&set->classes) : schema->classes,
+        .carried = names_of(&set->carried),
+        .notices = names_of(&set->notices),
     };
     return PITH_OK;
 }
@@ -150,9 +151,9 @@ void pith_dataset_clear(dataset *set)
                          &set->text};
     for (size_t i = 0; i < sizeof buffers / sizeof(void *); i++)
         pith_buffer_free(buffers[i]);
-    name_list *lists[] = {&set->columns, &set->classes, &set->carried, &set->notices};
+    name_set *lists[] = {&set->columns, &set->classes, &set->carried, &set->notices};
     for (size_t i = 0; i < sizeof lists / sizeof(void *); i++)
-        pith_list_free(lists[i]);
+        pith_name_free(lists[i]);
     pith_schema_destroy(set->schema);
     *set = (dataset){0};
 }

@@ -5,6 +5,7 @@
 #include "io/source/buffer.h"
 #include "io/source/source.h"
 #include "os/files.h"
+#include "schema/names.h"
 
 #include <math.h>
 
@@ -31,9 +32,9 @@ typedef struct dataset {
 
     pith_schema *schema;
     size_t schema_notices; /* how many of its notices have been passed on */
-    name_list carried, notices;
-    name_list columns, classes; /* numbers, where the schema has no names */
-    bool carries_labels;        /* a carried column holds them */
+    name_set carried, notices;
+    name_set columns, classes; /* numbers, where the schema has no names */
+    bool carries_labels;       /* a carried column holds them */
 } dataset;
 
 static inline const dataset *dataset_of(const pith_dataset *view) { return (const dataset *)view; }

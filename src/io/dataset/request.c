@@ -22,13 +22,13 @@ static void follow_model(read_request *request)
     if (config && options->codes) {
         request->width = config->latent;
         options->window = 1;
-        pith_list_count_up(&request->names, PITH_CODE_PREFIX, 0, request->width);
+        pith_name_count_up(&request->names, PITH_CODE_PREFIX, request->width);
         return;
     }
     request->width = model->width;
     request->wants_pixels |= model->shape.width || (config && config->scaling == PITH_SCALE_IMAGE);
-    for (size_t i = 0; model->has_header && i < model->features.count; i++)
-        pith_list_add(&request->names, model->features.text[i]);
+    if (model->has_header)
+        pith_name_add_all(&request->names, model->features);
     if (model->resized && !options->size.width)
         options->size = model->shape;
     if (options->size.width && !options->size.channels)
@@ -49,7 +49,7 @@ static pith_status list_missing(read_request *request, pith_error *error)
         double value;
         const char *word = schema->missing_values.text[i], *end = scan_number(word, '.', &value);
         if (!end || *end) /* a number stays one until the model reads it */
-            pith_list_add(&request->missing, word);
+            pith_name_add(&request->missing, word);
     }
     pith_schema_destroy(schema);
     return request->missing.failed || request->names.failed ? OUT_OF_MEMORY(error) : PITH_OK;
@@ -78,8 +78,8 @@ pith_status pith_request_init(read_request *request, const pith_read_options *gi
 
 void pith_request_free(read_request *request)
 {
-    pith_list_free(&request->names);
-    pith_list_free(&request->missing);
+    pith_name_free(&request->names);
+    pith_name_free(&request->missing);
 }
 
 pith_source pith_request_source(const read_request *request)

@@ -15,8 +15,8 @@ typedef struct read_request {
     size_t width;             /* of a row that fits the model, or 0 */
     uint32_t classes;         /* of a conditional model, or 0 */
     bool wants_pixels;        /* rows are images even if the file does not say so */
-    name_list names;          /* those that the model would find in a header */
-    name_list missing;        /* words for a missing cell: the user's and the model's */
+    name_set names;           /* those that the model would find in a header */
+    name_set missing;         /* words for a missing cell: the user's and the model's */
 } read_request;
 
 /* Free the request even if this fails. */
@@ -30,8 +30,8 @@ static inline bool pith_is_declared_missing(const read_request *request, const c
                                             size_t size)
 {
     for (size_t i = 0; i < request->missing.count; i++)
-        if (strlen(list_at(&request->missing, i)) == size &&
-            strncasecmp(list_at(&request->missing, i), text, size) == 0)
+        if (strlen(request->missing.text[i]) == size &&
+            strncasecmp(request->missing.text[i], text, size) == 0)
             return true;
     return false;
 }

@@ -47,7 +47,7 @@ pith_status pith_read_picture_folder(const char *path, const read_request *reque
 bool pith_folder_has_split(const char *folder, pith_split split);
 /* The subfolder to read for `split`, to free(); NULL if `folder` has no training split. */
 pith_status pith_find_split_folder(const char *folder, pith_split split, char **path,
-                                   name_list *notices, pith_error *error);
+                                   name_set *notices, pith_error *error);
 /* Whether the subfolder `name` of `folder` holds masks or the like, which are not data. */
 bool pith_holds_annotations(const char *folder, const char *name);
 bool pith_is_hidden_name(const char *name);

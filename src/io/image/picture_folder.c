@@ -72,10 +72,10 @@ static pith_status add_picture(folder_reader *r, source *in, pith_error *error)
 static void give_notices(const folder_reader *r)
 {
     if (r->transparent)
-        pith_list_format(&r->set->notices, "%zu transparent image%s laid on white", r->transparent,
+        pith_name_format(&r->set->notices, "%zu transparent image%s laid on white", r->transparent,
                          r->transparent == 1 ? " was" : "s were");
     if (r->skipped)
-        pith_list_format(&r->set->notices, "skipped %zu file%s not PNG or JPEG, such as %s",
+        pith_name_format(&r->set->notices, "skipped %zu file%s not PNG or JPEG, such as %s",
                          r->skipped, r->skipped == 1 ? " that is" : "s that are", r->first_skipped);
 }
 
@@ -131,7 +131,7 @@ static pith_status add_subfolder(folder_reader *r, const open_folder *parent,
 {
     if (pith_holds_annotations(parent->path, entry->name)) {
         if (!r->annotation_folders++)
-            pith_list_format(&r->set->notices, "skipped %s/, which holds annotations", name);
+            pith_name_format(&r->set->notices, "skipped %s/, which holds annotations", name);
         return PITH_OK;
     }
     if (!r->in_split && pith_folder_has_split(entry->path, PITH_SPLIT_TRAIN))
@@ -201,11 +201,11 @@ pith_status pith_read_picture_folder(const char *path, const read_request *reque
     if (set->text_starts.failed)
         return OUT_OF_MEMORY(error);
     give_notices(&r);
-    pith_list_add(&set->carried, "file");
+    pith_name_add(&set->carried, "file");
     if (!r.labelled || request->options.labels) {
         carry_names_only(set);
         return PITH_OK;
     }
-    pith_list_add(&set->carried, "label");
+    pith_name_add(&set->carried, "label");
     return pith_labels_from_column(set, request, 1, error);
 }

@@ -80,7 +80,7 @@ bool pith_folder_has_split(const char *folder, pith_split split)
 }
 
 pith_status pith_find_split_folder(const char *folder, pith_split split, char **path,
-                                   name_list *notices, pith_error *error)
+                                   name_set *notices, pith_error *error)
 {
     subfolders found = list_subfolders(folder);
     *path = NULL;
@@ -98,7 +98,7 @@ pith_status pith_find_split_folder(const char *folder, pith_split split, char **
                          "it alone, or rename it if it is a class",
                          name, found.others + 1);
     if (found.others || (kind == SPLIT_TRAIN && split == PITH_SPLIT_TEST))
-        pith_list_format(notices, "only the images in %s/ were read", name);
+        pith_name_format(notices, "only the images in %s/ were read", name);
     *path = path_in(folder, name);
     return *path ? PITH_OK : OUT_OF_MEMORY(error);
 }

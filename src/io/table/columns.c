@@ -50,8 +50,7 @@ static pith_status gather(table *t, pith_source_column *columns, spelling *spell
                 spellings[i].last_row = *rows;
             }
             bool named = columns[i].name && *columns[i].name;
-            waiting |=
-                !(p->numbers + p->words) && i < t->layout.row_width && (named || i + 1 < width);
+            waiting |= !(p->numbers + p->words) && i < t->block.width && (named || i + 1 < width);
         }
     }
     return PITH_OK;
@@ -74,11 +73,11 @@ static void follow_schema(table *t, const pith_source_column *columns, const spe
         if (role == PITH_ROLE_LABEL)
             t->label = (ptrdiff_t)t->set->carried.count;
         if (role >= PITH_ROLE_LABEL)
-            pith_list_add(&t->set->carried, schema->columns[i].name);
+            pith_name_add(&t->set->carried, schema->columns[i].name);
         if (role != PITH_ROLE_PADDING)
             t->most_cells = i + 1;
         if (role == PITH_ROLE_FEATURE ||
-            (role != PITH_ROLE_PADDING && role != PITH_ROLE_EMPTY && i < t->layout.row_width))
+            (role != PITH_ROLE_PADDING && role != PITH_ROLE_EMPTY && i < t->block.width))
             t->fewest_cells = i + 1;
     }
     if (!t->point && points + commas)
@@ -96,7 +95,7 @@ static pith_status describe(table *t, pith_source_column *columns, spelling *spe
     dataset *set = t->set;
     size_t rows = 0;
     for (size_t i = 0; i < found->names.count; i++)
-        columns[i].name = list_at(&found->names, i);
+        columns[i].name = found->names.text[i];
     PITH_TRY(gather(t, columns, spellings, &rows, error));
     for (size_t i = 0; i < found->width; i++) {
         pith_profile *p = &columns[i].profile;

@@ -1,271 +1,236 @@
-/* Goes down a sample once. Each line is part of the preamble until rows start, and the last line of
- * the preamble that fits the block has its names. */
-#include "io/table/block.h"
-
-#include <stdlib.h>
+/* Finds the first row of a sample, and then looks upward from it for the names. */
+#include "io/table/table.h"
 
 enum { REACH = 4 }; /* the most lines between the header and the rows, not counting comments */
 
 typedef struct search {
     table *t;
-    block block;
-    outline header, above, first; /* so far: the names, the preamble's last line, the first row */
-    size_t skipped, gap;          /* lines in the preamble; those below the header */
-    size_t kept;                  /* lines since then that resemble rows */
-    size_t ordered, same_steps;   /* of those after the first: series like its own */
-    size_t discarded;             /* lines of the preamble that could be rows */
-    bool lone, headed;            /* `above` is unlike the line before; a clear header has come */
-    bool unlabelled;              /* the second row does not start with a letter */
+    const outline *lines, *end; /* the sample */
+    const outline *header;      /* or NULL */
+    const outline *first;       /* of the rows, or `end` */
 } search;
 
-static bool has_row_width(const search *s, const outline *o)
-{
-    return o->count >= s->block.figures_end && o->used <= s->block.width;
-}
-
-static bool is_row(const search *s, const outline *o)
-{
-    return has_row_width(s, o) && o->kinds[CELL_NUMBER] && !o->kinds[CELL_WORD];
-}
+static bool is_row(const outline *o) { return o->whole && !o->comment; }
 
 static bool names_model(const search *s, const outline *o)
 {
-    return o->model_names && o->model_names >= s->t->request->names.count;
+    return o && o->model_names && o->model_names >= s->t->request->names.count;
 }
 
-/* Whether the line could name the columns. R leaves out the first name, above the rows' names. */
-static bool fits(const search *s, const outline *o)
+/* The first line that is plainly a header, or NULL. Whole rows above it are settings. */
+static const outline *find_plain_header(const search *s)
 {
-    size_t named = o->filled + o->starts_empty, needed = s->block.figures_end;
-    if (o->used > s->block.width && (o->comment || s->t->records.delimiter == ' '))
-        return false;
-    return o->count + (s->t->layout.starts_with_text || o->starts_quoted) >= needed &&
-           named >= min_size(needed, 2) && 2 * named > needed;
+    const outline *found = NULL;
+    for (const outline *o = s->lines; o < s->end; o++) {
+        if (o->comment || o->like_row)
+            continue;
+        if (names_model(s, o))
+            return o;
+        bool apart = o == s->lines || (o->after_blank && is_letter(o[-1].initial));
+        if (!found && o->fits && !o->numbers && o->name_points > s->t->block.figures_end &&
+            (o->words > 1 || apart))
+            found = o;
+    }
+    return found;
 }
 
-/* Whether the header so far has a better claim than a line below it, which then may hold units. */
-static bool header_stands(const search *s, const outline *lower)
+/* The rows start at the first whole one, or at the lines like rows just above that. */
+static pith_status find_rows(search *s, const outline *header, pith_error *error)
 {
-    const outline *upper = &s->header;
-    if (!upper->line || s->t->request->options.header_line || !fits(s, lower))
-        return upper->line;
+    size_t rows = 0, above = 0, bare = 0;
+    for (const outline *o = s->lines; o < s->end; o++) {
+        rows += is_row(o);
+        above += header && o < header && is_row(o);
+        bare += header && o < header && o->like_row && !is_letter(o->initial);
+    }
+    bool heads_rows = header && above < SMALL_TABLE;
+    if (heads_rows && (2 * above > rows || bare >= SMALL_TABLE) && !names_model(s, header))
+        return PITH_FAIL(error, PITH_BAD_FILE,
+                         "line %" PRIu64 " looks like a header, but rows stand above it; " WAY_OUT,
+                         header->line);
+    s->t->layout.rows = heads_rows ? rows - above : rows;
+    const outline *o = heads_rows ? header : s->lines;
+    while (o < s->end && !is_row(o))
+        o++;
+    for (s->first = o; o > s->lines && (o[-1].comment || o[-1].like_row); o--) {
+        /* Settings that a blank line parts from the rows are not rows with faults. */
+        if (o < s->end && o->after_blank && is_letter(o[-1].initial) && o[-1].series == 1)
+            break;
+        s->first = o[-1].comment ? s->first : o - 1;
+    }
+    return PITH_OK;
+}
+
+/* Whether a line has a better claim to the names than one below it, which then may hold units. */
+static bool outranks(const block *b, const outline *upper, const outline *lower)
+{
     if (upper->model_names != lower->model_names)
         return upper->model_names > lower->model_names;
+    if (upper->used > max_size(lower->used, b->width) ||
+        (lower->after_blank && lower->name_points > b->figures_end))
+        return false;
     if (upper->comment != lower->comment)
         return lower->comment;
-    if (upper->used > max_size(lower->used, s->block.width) ||
-        (lower->after_blank && lower->name_points > s->block.figures_end))
-        return false;
     /* With one column of numbers, the lower may be a row with a stray word. */
     bool title =
-        upper->comment || (s->block.width == 1 && (upper->spaced || !upper->starts_with_letter));
-    return upper->name_points + (s->block.figure_columns <= 1 && !title) > lower->name_points;
+        upper->comment || (b->width == 1 && (upper->several_words || !is_letter(upper->initial)));
+    return upper->name_points + (b->figure_columns <= 1 && !title) > lower->name_points;
 }
 
-/* A row, perhaps with a fault or without numbers. It is kept, so that a fault gets its error. */
-static bool resembles_row(const search *s, const outline *o)
+static void find_header(search *s)
 {
-    size_t numbers = o->kinds[CELL_NUMBER], words = o->kinds[CELL_WORD];
-    if (o->units == o->filled)
-        return false;
-    if (!has_row_width(s, o))
-        return (!words && numbers + o->kinds[CELL_MISSING]) ||
-               (o->series && o->series + 1 >= o->filled && !o->starts_with_letter);
-    bool subheading = words && (o->units || (words > 1 && !numbers));
-    return o->kinds[CELL_DATE] || (words ? numbers >= words : numbers + o->kinds[CELL_MISSING]) ||
-           (!subheading && !s->header.comment && header_stands(s, o));
-}
-
-/* Whether the few lines kept before this one were part of the preamble after all: none was a whole
- * row, or this is the first clear header. */
-static bool continues_preamble(search *s, const outline *o)
-{
-    bool settings = s->kept && s->first.starts_with_letter;
-    bool clear = !o->kinds[CELL_NUMBER] && fits(s, o) && o->name_points > s->block.figures_end &&
-                 (o->kinds[CELL_WORD] > 1 || !s->t->layout.lines || (settings && o->after_blank));
-    bool first =
-        (clear && !s->headed) || (settings && names_model(s, o) && !names_model(s, &s->header));
-    s->headed |= clear;
-    size_t rows = s->t->layout.rows;
-    return (settings && s->first.series ? rows : s->kept) < SMALL_TABLE &&
-           (!rows || (first && !s->t->request->options.header_line));
-}
-
-static void add_to_preamble(search *s, const outline *o, size_t place)
-{
-    bool given = s->t->request->options.header_line;
-    if (!given && fits(s, o) && o->name_points + o->kinds[CELL_WORD] && !header_stands(s, o)) {
-        s->header = *o;
-        s->gap = 0;
-    } else if (!given && !o->comment && ++s->gap > REACH) {
-        s->header = (outline){0};
+    const outline *o = s->first;
+    for (size_t passed = 0; o > s->lines && passed <= REACH;)
+        passed += !(--o)->comment;
+    for (; o < s->first; o++) {
+        /* Names such as "time,1,2" are told from a row by the units below them. */
+        bool candidate = !o->like_row || (o + 1 < s->first && o[1].units && o[1].fits);
+        if (candidate && o->fits && o->name_points + o->words &&
+            !(s->header && outranks(&s->t->block, s->header, o)))
+            s->header = o;
     }
-    s->lone = o->count != s->above.count;
-    s->above = *o;
-    s->skipped = place;
-    s->discarded += s->t->layout.rows;
-    s->kept = s->ordered = s->same_steps = s->t->layout.rows = 0;
-    s->t->layout.body = o->end;
-}
-
-/* ARFF and its kin list the names one to a line: "@attribute speed real". */
-static void add_listed_name(const char *text, name_list *names)
-{
-    static const char keyword[] = "@attribute";
-    if (strncasecmp(text, keyword, strlen(keyword)) != 0)
-        return;
-    text += strlen(keyword) + strspn(text + strlen(keyword), " \t");
-    bool quoted = *text == '\'' || *text == '"';
-    pith_list_format(names, "%.*s", (int)strcspn(text + quoted, quoted ? "'\"\r\n" : " \t{\r\n"),
-                     text + quoted);
-}
-
-static void take_line(search *s, const outline *o)
-{
-    layout *found = &s->t->layout;
-    if (o->comment && (s->kept || (found->starts_with_text && s->header.line && is_row(s, o))))
-        return; /* it is judged when the rows are read */
-    if (o->comment || !resembles_row(s, o)) {
-        if (!o->comment && !continues_preamble(s, o))
-            return;
-        if (s->kept > REACH && !s->t->request->options.header_line)
-            s->header = (outline){0};
-        if (s->kept == 1 && fits(s, o)) /* names such as "time,1,2", above their units */
-            add_to_preamble(s, &s->first, found->lines);
-        add_to_preamble(s, o, found->lines + 1);
-        add_listed_name(s->t->records.text, &found->names);
-        return;
-    }
-    found->rows += is_row(s, o);
-    s->first = s->kept++ ? s->first : *o;
-    s->unlabelled = s->kept == 2 ? !o->starts_with_letter : s->kept > 2 && s->unlabelled;
-    s->ordered += s->kept > 1 && !o->unordered;
-    s->same_steps += s->kept > 1 && !o->uneven && o->first == s->first.first;
 }
 
 /* pandas names columns 0, 1, 2; people name them by channel, year or wavelength. Such a series is
  * a header where the rows form none. */
-static bool has_numbers_for_names(const search *s)
+static bool has_numbers_for_names(const search *s, const outline *o)
 {
-    const outline *o = &s->first;
-    if (o->kinds[CELL_MISSING] || o->kinds[CELL_DATE] || !has_row_width(s, o) ||
-        s->t->request->names.count)
+    if (o->missing || o->dates || !o->row_width || s->t->request->names.count)
         return names_model(s, o);
-    bool labelled = o->starts_with_letter && s->unlabelled;
-    if (!o->uneven && o->first == 0 && (o->starts_empty || o->series > 3))
-        return o->series == 1 || 2 * s->same_steps < s->kept;
-    if (!o->uneven && o->series > 1 && !s->same_steps && s->kept > 1 &&
+    size_t rows = 0, ordered = 0, alike = 0;
+    for (const outline *row = o + 1; row < s->end; row++) {
+        rows += row->like_row;
+        ordered += row->like_row && !row->unordered;
+        alike += row->like_row && !row->uneven && row->first == o->first;
+    }
+    bool labelled = is_letter(o->initial) && rows && !is_letter(o[1].initial);
+    if (!o->uneven && o->first == 0 && (!o->initial || o->series > 3))
+        return o->series == 1 || 2 * alike <= rows;
+    if (!o->uneven && o->series > 1 && rows && !alike &&
         (labelled || (o->first == 0 && !s->t->request->model) ||
          (o->series > 2 && fabs(o->first - 2000) <= 100)))
         return true;
-    return !o->unordered && o->series >= (labelled ? 3U : 10U) && 2 * s->ordered + 1 < s->kept;
+    return !o->unordered && o->series >= (labelled ? 3U : 10U) && 2 * ordered < rows;
 }
 
 static pith_status read_names(search *s, pith_error *error)
 {
     records *r = &s->t->records;
     layout *found = &s->t->layout;
-    records_seek(r, s->header.start);
+    records_seek(r, s->header->start);
     PITH_TRY(pith_next_sample(r, error));
-    if (!r->text || r->line != s->header.line)
+    if (!r->text || r->line != s->header->line)
         return PITH_FAIL(error, PITH_BAD_FILE,
-                         "line %" PRIu64 ", which --header-line names, is blank", s->header.line);
+                         "line %" PRIu64 ", which --header-line names, is blank", s->header->line);
     pith_buffer_add(&found->header, r->text, r->size);
     size_t count = r->count;
-    while (count > s->block.width && !record_cells(r)[count - 1].size)
+    while (count > s->t->block.width && !record_cells(r)[count - 1].size)
         count--;
-    if (s->first.starts_quoted && s->first.used == count + 1 && s->first.used == s->block.width)
-        pith_list_add(&found->names, "");
+    if (s->first < s->end && s->first->starts_quoted && s->first->used == count + 1 &&
+        s->first->used == s->t->block.width)
+        pith_name_add(&found->names, "");
     for (size_t i = 0; i < count; i++) {
-        const char *name = pith_name_in(record_cells(r)[i], &s->block.space);
-        pith_list_add(&found->names, name + (!i && name[0] == '#' && name[1]));
+        const char *name = pith_name_in(record_cells(r)[i], &s->t->block.space);
+        pith_name_add(&found->names, name + (!i && name[0] == '#' && name[1]));
     }
     found->width = found->names.count;
     return PITH_OK;
 }
 
-static pith_status settle_names(search *s, pith_error *error)
+static void choose_names(search *s)
 {
-    layout *found = &s->t->layout;
-    name_list *notices = &s->t->set->notices;
-    const outline *above = &s->above;
-    bool given = s->t->request->options.header_line;
-    bool listed = !given && found->names.count == s->block.width;
-    if (!given && !listed && s->kept &&
-        (!s->header.line || s->header.comment || names_model(s, &s->first)) &&
-        has_numbers_for_names(s)) {
-        s->header = s->first;
-        s->skipped++;
-        found->rows -= is_row(s, &s->first);
-        found->body = s->first.end;
-        pith_list_format(notices,
+    const outline *first = s->first;
+    find_header(s);
+    if (first < s->end && (!s->header || s->header->comment || names_model(s, first)) &&
+        has_numbers_for_names(s, first)) {
+        s->header = s->first++;
+        s->t->layout.rows -= is_row(first);
+        pith_name_format(&s->t->set->notices,
                          "took the numbers on line %" PRIu64
                          " for names; --header-line 0 reads them as a row",
-                         s->header.line);
+                         first->line);
     }
     /* A lone line of too few names counts, so that decimal commas between commas get an error. */
-    if (!given && !s->header.line && s->lone && !above->comment && above->filled > 1 &&
-        !above->series && s->t->records.delimiter != ' ')
-        s->header = *above;
-    bool named = s->header.line && !listed;
-    size_t skipped = s->skipped - (named && !given);
-    char place[48] = "";
-    if (named)
-        snprintf(place, sizeof place, "; line %" PRIu64 " has the names", s->header.line);
-    if (skipped)
-        pith_list_format(notices, "skipped %zu line%s above the rows%s", skipped,
-                         skipped == 1 ? "" : "s", place);
-    bool plain = s->t->live ? !skipped : s->header.kinds[CELL_WORD] > 1;
-    found->certain =
-        given || names_model(s, &s->header) ||
-        (s->kept && !s->first.starts_with_hash && (plain || !s->first.starts_with_letter));
-    if (!listed)
-        pith_list_free(&found->names);
-    return named ? read_names(s, error) : PITH_OK;
+    const outline *o = first > s->lines ? first - 1 : NULL;
+    if (!s->header && o && (o == s->lines || o[-1].count != o->count) && !o->comment &&
+        o->filled > 1 && !o->series && s->t->records.delimiter != ' ')
+        s->header = o;
 }
 
-static pith_status walk(search *s, pith_error *error)
+static pith_status search_lines(search *s, pith_error *error)
+{
+    table *t = s->t;
+    layout *found = &t->layout;
+    bool given = t->request->options.header_line;
+    PITH_TRY(find_rows(s, given ? NULL : find_plain_header(s), error));
+    if (given || found->names.count != t->block.width)
+        pith_name_free(&found->names);
+    if (!given && !found->names.count)
+        choose_names(s);
+    const outline *header = s->header;
+    while (header && !header->comment && s->first > s->lines && s->first[-1].line > header->line &&
+           s->first[-1].may_be_row)
+        s->first--;
+    found->body = s->first < s->end ? s->first->start : found->end;
+
+    size_t skipped = (size_t)(s->first - s->lines) - (header && !given);
+    char place[48] = "";
+    if (header)
+        snprintf(place, sizeof place, "; line %" PRIu64 " has the names", header->line);
+    if (skipped)
+        pith_name_format(&t->set->notices, "skipped %zu line%s above the rows%s", skipped,
+                         skipped == 1 ? "" : "s", place);
+    bool plain = t->live ? !skipped : header && header->words > 1;
+    found->certain =
+        given || names_model(s, header) ||
+        (s->first < s->end && s->first->initial != '#' && (plain || !is_letter(s->first->initial)));
+    return header ? read_names(s, error) : PITH_OK;
+}
+
+/* ARFF and its kin list the names one to a line: "@attribute speed real". */
+static void add_listed_name(const char *text, name_set *names)
+{
+    static const char keyword[] = "@attribute";
+    if (*text != '@' || strncasecmp(text, keyword, strlen(keyword)) != 0)
+        return;
+    text += strlen(keyword) + strspn(text + strlen(keyword), " \t");
+    bool quoted = *text == '\'' || *text == '"';
+    pith_name_format(names, "%.*s", (int)strcspn(text + quoted, quoted ? "'\"\r\n" : " \t{\r\n"),
+                     text + quoted);
+}
+
+static pith_status find_layout(search *s, buffer *lines, pith_error *error)
 {
     records *r = &s->t->records;
     layout *found = &s->t->layout;
-    uint32_t given = s->t->request->options.header_line;
-    PITH_TRY(pith_classify_columns(s->t, &s->block, error));
-    *found = (layout){.row_width = s->block.width,
-                      .width = s->block.width,
-                      .starts_with_text = s->block.columns->kind == CELL_WORD,
-                      .body = records_tell(r)};
-    s->header = (outline){.start = s->t->top, .line = given == PITH_NO_HEADER ? 0 : given};
-    for (;; found->lines++) {
+    PITH_TRY(pith_find_block(s->t, error));
+    *found = (layout){.width = s->t->block.width};
+    for (pith_buffer_room(lines, 0);; found->lines++) {
         position start = records_tell(r);
         PITH_TRY(pith_next_sample(r, error));
         if (!r->text)
             break;
-        outline o = pith_outline_line(s->t, &s->block, start);
-        /* Settings that a blank line parts from the rows are not rows with faults. */
-        if (o.after_blank && s->kept && !found->rows && !s->header.line &&
-            s->first.starts_with_letter && s->first.series == 1)
-            add_to_preamble(s, &(outline){.end = start}, found->lines);
-        take_line(s, &o);
+        outline o = pith_outline_line(s->t, start);
+        pith_buffer_add(lines, &o, sizeof o);
+        add_listed_name(r->text, &found->names);
     }
     found->end = records_tell(r);
-    if (s->discarded > found->rows && !names_model(s, &s->header))
-        return PITH_FAIL(error, PITH_BAD_FILE,
-                         "line %" PRIu64
-                         " looks like a header, but most rows stand above it; " WAY_OUT,
-                         s->header.line);
-    PITH_TRY(settle_names(s, error));
-    return found->names.failed || found->header.failed || s->block.space.failed
+    if (lines->failed)
+        return OUT_OF_MEMORY(error);
+    s->lines = lines->bytes;
+    s->end = s->lines + found->lines;
+    PITH_TRY(search_lines(s, error));
+    return found->names.failed || found->header.failed || s->t->block.space.failed
                ? OUT_OF_MEMORY(error)
                : PITH_OK;
 }
 
 pith_status pith_find_layout(table *t, pith_error *error)
 {
-    search s = {.t = t};
-    pith_status status = pith_find_delimiter(t, &s.block.width, error);
-    if (status == PITH_OK)
-        status = walk(&s, error);
-    free(s.block.columns);
-    pith_buffer_free(&s.block.space);
+    const outline given = {.start = t->top, .line = t->request->options.header_line};
+    search s = {.t = t, .header = given.line && given.line != PITH_NO_HEADER ? &given : NULL};
+    buffer lines = {0};
+    pith_status status = find_layout(&s, &lines, error);
+    pith_buffer_free(&lines);
     return status;
 }

@@ -17,7 +17,7 @@ static bool read_plainly(table *t)
         return false;
     const pith_column *c = t->set->schema->columns;
     for (const pith_column *last =
-             c + min_size(t->layout.width, max_size(t->layout.row_width, t->fewest_cells)) - 1;
+             c + min_size(t->layout.width, max_size(t->block.width, t->fewest_cells)) - 1;
          ; c++) {
         const char *stop = text;
         if (c->role == PITH_ROLE_FEATURE) {
@@ -185,10 +185,11 @@ bool pith_repeats_header(const table *t)
 {
     cell line = line_text(&t->records);
     const buffer *header = &t->layout.header;
+    if (!header->size || line.size != header->size ||
+        memcmp(line.text, header->bytes, line.size) != 0)
+        return false;
     /* Among small whole numbers, 0,1,2 under the header 0,1,2 is a row. */
-    bool plausible = t->row && t->set->type == PITH_U8 && t->layout.width < 8 && *line.text == '0';
-    return !plausible && header->size && line.size == header->size &&
-           memcmp(line.text, header->bytes, line.size) == 0;
+    return !(t->row && t->set->type == PITH_U8 && t->layout.width < 8 && *line.text == '0');
 }
 
 static bool repeats_head(const table *t)
@@ -202,46 +203,25 @@ static bool repeats_head(const table *t)
     return false;
 }
 
-static bool has_numbers(const table *t)
-{
-    for (size_t i = 0; i < min_size(t->records.count, t->most_cells); i++)
-        if (t->set->schema->columns[i].role == PITH_ROLE_FEATURE &&
-            pith_table_cell(t, record_cells(&t->records)[i]).kind == CELL_NUMBER)
-            return true;
-    return false;
-}
-
-/* "# 3 pump,1500,30" is a row, if the first column holds text. */
-static bool is_comment(const table *t)
-{
-    const records *r = &t->records;
-    if (r->comment)
-        return !t->layout.starts_with_text || !has_row_length(t) || !has_numbers(t);
-    return *r->text == '#' && (!has_row_length(t) || repeats_head(t));
-}
-
 /* Whether a line that cannot be read is a note, rather than a row with a fault. */
-static bool is_note(const table *t)
+static bool is_note(table *t)
 {
     const records *r = &t->records;
-    size_t letters = 0, filled = 0;
+    const outline o = pith_outline_line(t, (position){0});
+    size_t letters = 0;
     for (size_t i = 0; i < r->size; i++)
         letters += is_letter(r->text[i]);
-    for (size_t i = 0; i < r->count; i++)
-        filled += record_cells(r)[i].size > 0;
-    bool after_break = t->last_break + 1 == r->line;
-    const char *start = record_cells(r)[0].text;
-    start += *start == '-' || *start == '+';
-    if ((is_digit(*start) && 2 * letters < r->size) || memchr(r->text, '\0', r->size))
+    if ((is_digit(r->text[strspn(r->text, " \"+-")]) && 2 * letters < r->size) ||
+        memchr(r->text, '\0', r->size))
         return false;
-    if (!has_row_length(t))
-        return !t->layout.starts_with_text || !has_numbers(t);
+    bool after_break = t->last_break + 1 == r->line;
     if (t->most_cells == 1)
-        return after_break || memchr(r->text, ' ', r->size);
-    /* A word where the rows have their time, or words between spaces, are no failed reading. */
-    bool prose = t->set->schema->columns[0].role != PITH_ROLE_FEATURE || r->delimiter == ' ';
-    return filled == 1 ||
-           (!t->layout.starts_with_text && is_letter(*start) && (after_break || prose));
+        return after_break || o.several_words;
+    /* A word where the rows have their time is no failed reading. */
+    bool timed = t->set->schema->columns[0].role != PITH_ROLE_FEATURE;
+    if (*t->block.kinds != CELL_WORD && is_letter(o.initial) && (after_break || timed))
+        return true;
+    return o.filled == 1 || (!o.like_row && (!o.row_width || r->delimiter == ' '));
 }
 
 static pith_status read_carefully(table *t, line_kind *kind, pith_error *error)
@@ -256,7 +236,8 @@ static pith_status read_carefully(table *t, line_kind *kind, pith_error *error)
         *kind = LINE_PASSED;
         return PITH_OK;
     }
-    bool comment = is_comment(t);
+    outline o = *r->text == '#' || r->comment ? pith_outline_line(t, (position){0}) : (outline){0};
+    bool comment = r->comment ? !o.may_be_row : o.line && (!has_row_length(t) || repeats_head(t));
     pith_status status = comment ? PITH_OK : read_cells(t, error);
     if (comment || (status == PITH_BAD_DATA && repeats_head(t))) {
         tally_lines(&t->skipped, 1, r->line);
@@ -293,16 +274,16 @@ pith_status pith_table_read(table *t, line_kind *kind, pith_error *error)
 
 void pith_table_report(table *t)
 {
-    name_list *notices = &t->set->notices;
+    name_set *notices = &t->set->notices;
     if (t->empty.count == 1)
-        pith_list_format(notices, "line %" PRIu64 " has nothing in it", t->empty.first);
+        pith_name_format(notices, "line %" PRIu64 " has nothing in it", t->empty.first);
     else if (t->empty.count)
-        pith_list_format(notices, "%zu rows have nothing in them, the first on line %" PRIu64,
+        pith_name_format(notices, "%zu rows have nothing in them, the first on line %" PRIu64,
                          t->empty.count, t->empty.first);
     if (t->skipped.count == 1)
-        pith_list_format(notices, "skipped line %" PRIu64 ", which is not a row", t->skipped.first);
+        pith_name_format(notices, "skipped line %" PRIu64 ", which is not a row", t->skipped.first);
     else if (t->skipped.count)
-        pith_list_format(notices, "skipped %zu lines that are not rows, the first on line %" PRIu64,
+        pith_name_format(notices, "skipped %zu lines that are not rows, the first on line %" PRIu64,
                          t->skipped.count, t->skipped.first);
     t->empty.count = t->skipped.count = 0;
 }

@@ -18,7 +18,10 @@ enum {
 
 static void forget_layout(table *t)
 {
-    pith_list_free(&t->layout.names);
+    free(t->block.kinds);
+    pith_buffer_free(&t->block.space);
+    t->block = (block){0};
+    pith_name_free(&t->layout.names);
     pith_buffer_free(&t->layout.header);
 }
 
@@ -84,9 +87,9 @@ static pith_status settle(table *t, pith_error *error)
                                     : status == PITH_OK ? 1
                                                         : LIVE_ROWS);
         } else {
-            size_t enough = found->row_width > ENOUGH_ROWS ? FEWEST_LINES / 2
-                            : found->certain               ? ENOUGH_ROWS
-                                                           : MOST_NOTES;
+            size_t enough = t->block.width > ENOUGH_ROWS ? FEWEST_LINES / 2
+                            : found->certain             ? ENOUGH_ROWS
+                                                         : MOST_NOTES;
             done |= bytes >= LAST_SAMPLE ||
                     (status == PITH_OK && found->rows >= enough && 2 * found->rows > found->lines);
         }
@@ -129,31 +132,38 @@ pith_status pith_table_open(table *t, pith_error *error)
     return t->row && t->carried && !t->head.failed ? PITH_OK : OUT_OF_MEMORY(error);
 }
 
-/* A spreadsheet's sums would pass for more rows. They are the last ones, and start with a word
- * where all others start with a date or a count; or with "Total", which no other does. */
+static const char *first_cell(const dataset *set, size_t row)
+{
+    const size_t *starts = set->text_starts.bytes;
+    return (const char *)set->text.bytes + starts[row * set->carried.count];
+}
+
+/* It starts with "Total", or with a word where the first row has a date or a count. */
+static bool is_like_sum(const dataset *set, size_t row)
+{
+    const char *text = first_cell(set, row);
+    if (is_digit(*first_cell(set, 0)) && set->schema->columns[0].role != PITH_ROLE_ID)
+        return is_letter(*text);
+    return pith_is_among(text, strcspn(text, " :"), "total totals sum") ||
+           strcasecmp(text, "grand total") == 0;
+}
+
+/* A spreadsheet's sums would pass for more rows. They are the last few, and unlike all others. */
 static void drop_sums(table *t)
 {
     dataset *set = t->set;
-    pith_role role = set->schema->columns[0].role;
-    size_t carried = set->carried.count, rows = set->rows, words = 0, totals = 0;
-    if (role < PITH_ROLE_INDEX || !rows || set->text_starts.failed || set->text.failed ||
-        set->lines.failed)
+    if (set->schema->columns[0].role < PITH_ROLE_INDEX || set->text_starts.failed ||
+        set->text.failed || set->lines.failed)
         return;
-    const size_t *starts = set->text_starts.bytes;
-    bool total = false;
-    for (size_t row = 0; row < set->rows; row++) {
-        const char *text = (const char *)set->text.bytes + starts[row * carried];
-        words += is_letter(*text);
-        rows = is_letter(*text) ? rows : row + 1;
-        total = strchr("TtSsGg", *text) &&
-                (pith_word_among(text, strcspn(text, " :"), "total totals sum") ||
-                 strcasecmp(text, "grand total") == 0);
-        totals += total;
-    }
-    if (role == PITH_ROLE_ID || words != set->rows - rows || words > SMALL_TABLE || words >= rows)
-        rows = set->rows - (total && totals == 1 && set->rows > 1);
-    if (rows < set->rows)
-        tally_lines(&t->skipped, set->rows - rows, ((const uint64_t *)set->lines.bytes)[rows]);
+    size_t rows = set->rows, plain = 0;
+    while (rows && is_like_sum(set, rows - 1))
+        rows--;
+    size_t sums = set->rows - rows;
+    while (sums && plain < rows && !is_like_sum(set, plain))
+        plain++;
+    if (!sums || sums > min_size(rows, SMALL_TABLE) || plain < rows)
+        return;
+    tally_lines(&t->skipped, sums, ((const uint64_t *)set->lines.bytes)[rows]);
     set->rows = rows;
 }
 

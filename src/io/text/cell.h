@@ -3,7 +3,7 @@
 #define PITH_IO_CELL_H
 
 #include "io/text/number.h"
-#include "pith/schema.h"
+#include "schema/names.h"
 
 /* Without its quotes and surrounding spaces. A byte that no number contains follows it. */
 typedef struct cell {
@@ -32,12 +32,7 @@ typedef struct reading {
  * true or false. Its decimal mark is `point` if that makes it a number, else the other. */
 reading pith_read_cell(cell c, char point);
 
-static inline bool has_unit(const pith_unit *unit) { return *unit->before || *unit->after; }
-
 static inline bool is_letter(char c) { return (unsigned char)((c | 0x20) - 'a') < 26 || c & 0x80; }
-
-/* Whether the text is one of the space-separated `words`, in any case. */
-bool pith_word_among(const char *text, size_t size, const char *words);
 
 /* Writes at most size + 1 bytes, NUL included, and returns the length. In `quoted` text a doubled
  * quote stands for one. */
