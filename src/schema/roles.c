@@ -145,7 +145,7 @@ static bool is_time(const pith_profile *p, name_words name, bool leading)
     return named && ordered && (!p->falls || name.count == 1);
 }
 
-/* A first column that rises in even steps. One with the name of an axis may have been rounded.
+/* It rises in even steps. One with the name of an axis may have been rounded.
  * Under another name it must start at 0, since a ramp of temperatures is a feature. */
 static bool is_time_base(const pith_profile *p, const char *text, name_words name)
 {
@@ -174,6 +174,13 @@ static bool is_index(const pith_profile *p, const char *text, name_words name, b
                                "record index idx tick");
 }
 
+static bool is_first_numeric(const pith_source *source, size_t i)
+{
+    while (i && source->columns[i - 1].profile.numbers <= source->columns[i - 1].profile.words)
+        i--;
+    return i == 0;
+}
+
 pith_role pith_judge_column(const pith_source *source, size_t i)
 {
     const pith_profile *p = &source->columns[i].profile;
@@ -196,9 +203,10 @@ pith_role pith_judge_column(const pith_source *source, size_t i)
     if (is_index(p, text, name, i == 0))
         return PITH_ROLE_INDEX;
     bool first_of_series = strlen(text) == 2 && text[1] == '0'; /* x0, z0: as pith writes them */
-    if (i > 0 || first_of_series || source->pixels)
+    if (first_of_series || source->pixels || !is_first_numeric(source, i))
         return PITH_ROLE_FEATURE;
-    return is_counting(p)                ? PITH_ROLE_INDEX
-           : is_time_base(p, text, name) ? PITH_ROLE_TIME
-                                         : PITH_ROLE_FEATURE;
+    if (i == 0 && is_counting(p))
+        return PITH_ROLE_INDEX;
+    return i + 1 < source->width && is_time_base(p, text, name) ? PITH_ROLE_TIME
+                                                                : PITH_ROLE_FEATURE;
 }

@@ -79,6 +79,8 @@ Test(schema, a_column_is_set_aside_only_on_good_evidence)
         {":c,a,index:b,row_no:c", "#0##"},
         {"n:c,a", "#0"},
         {"n:c", "0"},
+        {"note:w,X:c,a", "WT0"},
+        {"date:w,x:c", "T0"},
         {":c,,", "#01"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
