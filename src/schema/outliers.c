@@ -13,7 +13,6 @@ enum {
     GAP_SURPRISE = 6,     /* a true tail has such a gap with probability exp(-6) */
     LEAST_DEVIATIONS = 8, /* from the median, in root mean squares of the other distances */
 };
-#define LEAST_GAP 2.5
 
 static void sift_down(double *heap, size_t at, size_t count)
 {
@@ -52,7 +51,7 @@ static double tail_index(const double *distances, size_t count)
 }
 
 /* How far `outliers` values must lie, to be outliers beside the ascending distances[count]. */
-static double reach(const double *distances, size_t count, size_t outliers)
+static double reach(const double *distances, size_t count, size_t outliers, double least_gap)
 {
     double largest = distances[count - 1], squares = 0;
     if (largest == 0)
@@ -62,12 +61,12 @@ static double reach(const double *distances, size_t count, size_t outliers)
         squares += (distances[i] / largest) * (distances[i] / largest);
         levels += i && distances[i] != distances[i - 1];
     }
-    double gap = levels <= min_size(FEW_LEVELS, count / 4) ? LEVEL_GAP : LEAST_GAP;
+    double gap = levels <= min_size(FEW_LEVELS, count / 4) ? LEVEL_GAP : least_gap;
     gap = fmax(gap, exp(GAP_SURPRISE * tail_index(distances, count) / (double)outliers));
     return largest * fmax(gap, LEAST_DEVIATIONS * sqrt(squares / (double)count));
 }
 
-pith_fences pith_find_fences(double *sample, size_t count, double most_share)
+pith_fences pith_find_fences(double *sample, size_t count, pith_outlier_rule rule)
 {
     if (count < PITH_FEWEST_SCREENED)
         return (pith_fences){-INFINITY, INFINITY};
@@ -78,14 +77,14 @@ pith_fences pith_find_fences(double *sample, size_t count, double most_share)
     pith_sort(distances, count);
 
     /* The lowest gap that is wide enough; without one, where a single outlier would start. */
-    size_t outliers = (size_t)ceil(most_share * (double)count);
+    size_t outliers = (size_t)ceil(rule.most_share * (double)count);
     for (; outliers > 0; outliers--) {
         size_t kept = count - outliers;
-        if (distances[kept] > LEAST_GAP * distances[kept - 1] &&
-            distances[kept] > reach(distances, kept, outliers))
+        if (distances[kept] > rule.least_gap * distances[kept - 1] &&
+            distances[kept] > reach(distances, kept, outliers, rule.least_gap))
             break;
     }
-    double limit = reach(distances, count - outliers, max_size(outliers, 1));
+    double limit = reach(distances, count - outliers, max_size(outliers, 1), rule.least_gap);
     return (pith_fences){median - limit, median + limit};
 }
 

@@ -10,8 +10,16 @@ enum {
     PITH_OUTLIER_SAMPLE = 2048 /* more are judged from a sample, which fits on the stack */
 };
 
-/* The largest share of a sample that is taken for outliers. More are another state of the data. */
+/* The largest share of a column that is taken for outliers. More are another state of the data. */
 #define PITH_OUTLIER_SHARE 0.025
+
+/* What it takes to be an outlier, at the least. */
+typedef struct pith_outlier_rule {
+    double most_share;
+    double least_gap; /* its distance from the median, over that of the furthest other value */
+} pith_outlier_rule;
+
+#define PITH_CELL_RULE ((pith_outlier_rule){PITH_OUTLIER_SHARE, 2.5})
 
 /* Values outside low .. high are gross outliers. */
 typedef struct pith_fences {
@@ -25,7 +33,7 @@ static inline bool pith_within(pith_fences fences, double value)
 
 /* The fences of the finite, ascending sample[count], which is overwritten. They are infinite where
  * the sample is too small or too uniform to judge from. */
-pith_fences pith_find_fences(double *sample, size_t count, double most_share);
+pith_fences pith_find_fences(double *sample, size_t count, pith_outlier_rule rule);
 
 /* Whether loggers write this for "no reading": -999, 9999.9, 65535 and the like. */
 bool pith_looks_like_code(double value);

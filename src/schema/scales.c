@@ -92,7 +92,7 @@ static screening screen_column(const pith_data *data, size_t feature)
     if (count && sample[0] == sample[count - 1] && codes && !frequent)
         s.fences = (pith_fences){sample[0], sample[0]};
     else
-        s.fences = pith_find_fences(sample, count, PITH_OUTLIER_SHARE);
+        s.fences = pith_find_fences(sample, count, PITH_CELL_RULE);
     if (frequent && !pith_within(s.fences, code) && fabs(code) <= FLT_MAX)
         s.missing_code = (float)code;
     return s;

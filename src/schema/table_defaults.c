@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum {
-    STEPS = 4000,
+    STEPS = 6000,
     MOST_EPOCHS = 400, /* a small table would be learned by heart */
     BATCH = 64,
     WIDTH = 96,
@@ -34,7 +34,7 @@ void pith_table_defaults(pith_config *config, pith_row_counts training)
     config->lr = round(1e4 * fmin(fmax(0.4 / fmax(config->features, 1), 3e-4), 1e-2)) / 1e4;
     config->lr_schedule = PITH_COSINE;
     config->batch_size = BATCH;
-    config->weight_decay = round(25 * fmax(1 - (double)training.distinct / ENOUGH_ROWS, 0)) / 100;
+    config->weight_decay = round(20 * fmax(1 - (double)training.distinct / ENOUGH_ROWS, 0)) / 100;
 
     /* Copies add no steps: the length follows from the rows that differ. */
     size_t steps = min_size(STEPS, MOST_EPOCHS * min_size(div_up(training.distinct, BATCH), STEPS));
