@@ -324,7 +324,9 @@ PITH_API pith_status pith_sample(pith_model *model, size_t rows, const int32_t *
 PITH_API pith_status pith_sample_codes(pith_model *model, size_t rows, uint64_t seed, float *codes,
                                        pith_error *error);
 
-/* The model sees (value - offset[j]) * factor[j]. Both are [features] and belong to the model. */
+/* The model sees (value - offset[j]) * factor[j], except in a constant column, which it sees as 0
+ * or 10 from that, and far out in a column with a far state. Both are [features] and belong to the
+ * model. */
 PITH_API void pith_get_scaling(const pith_model *model, const float **offset, const float **factor);
 
 /* The value of full intensity in `data`, as the model reads it: that of the training images, unless
@@ -336,9 +338,10 @@ PITH_API double pith_get_full_scale(const pith_model *model, const pith_data *da
 #define PITH_SCORE_DRAWS 32
 
 /* scores[rows], higher for stranger rows: the NLL in nats from PITH_SCORE_DRAWS draws that are the
- * same for every row. A missing cell counts as its feature's usual cost, and a row with under half
- * the cells of a usual training row scores NaN. `excess`, unless NULL, gets [rows][features]: each
- * feature's cost above its usual one. Usual costs are 0 until pith_calibrate sets them. */
+ * same for every row, plus any tail_cost. A missing cell counts as its feature's usual cost, and a
+ * row with under half the cells of a usual training row scores NaN. `excess`, unless NULL, gets
+ * [rows][features]: each feature's cost above its usual one. Usual costs are 0 until pith_calibrate
+ * sets them. */
 PITH_API pith_status pith_score(pith_model *model, const pith_data *data, float *scores,
                                 float *excess, pith_error *error);
 

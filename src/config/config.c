@@ -61,6 +61,8 @@ pith_status pith_config_choose(pith_config *config, const char *const *names,
     if ((c.scaling != PITH_SCALE_IMAGE || c.likelihood == PITH_BERNOULLI || c.fixed_scale > 0) &&
         !pith_is_chosen("normalize", names, count))
         c.normalize = false;
+    if (c.lr * c.weight_decay >= 1 && !pith_is_chosen("weight-decay", names, count))
+        c.weight_decay = 0;
     *config = c;
     return PITH_OK;
 }

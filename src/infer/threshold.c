@@ -48,7 +48,8 @@ static size_t sort_scores(const float *scores, size_t count, double most, double
 static size_t sort_sound_scores(const float *scores, size_t count, double *sorted)
 {
     const double fence =
-        pith_find_fences(sorted, sort_scores(scores, count, FLT_MAX, sorted), OUTLYING_SCORES).high;
+        pith_find_fences(sorted, sort_scores(scores, count, FLT_MAX, sorted), OUTLYING_SCORES, NULL)
+            .high;
     return sort_scores(scores, count, fence, sorted);
 }
 

@@ -66,8 +66,10 @@ static double reach(const double *distances, size_t count, size_t outliers, doub
     return largest * fmax(gap, LEAST_DEVIATIONS * sqrt(squares / (double)count));
 }
 
-pith_fences pith_find_fences(double *sample, size_t count, pith_outlier_rule rule)
+pith_fences pith_find_fences(double *sample, size_t count, pith_outlier_rule rule, size_t *outside)
 {
+    if (outside)
+        *outside = 0;
     if (count < PITH_FEWEST_SCREENED)
         return (pith_fences){-INFINITY, INFINITY};
     const double median = sample[count / 2];
@@ -78,12 +80,17 @@ pith_fences pith_find_fences(double *sample, size_t count, pith_outlier_rule rul
 
     /* The lowest gap that is wide enough; without one, where a single outlier would start. */
     size_t outliers = (size_t)ceil(rule.most_share * (double)count);
+    outliers = min_size(outliers, count / 2);
     for (; outliers > 0; outliers--) {
         size_t kept = count - outliers;
-        if (distances[kept] > rule.least_gap * distances[kept - 1] &&
+        /* Where most values equal the median, the first few that differ give no scale. */
+        bool has_scale = distances[kept - min_size(outliers, PITH_FEWEST_SCREENED)] > 0;
+        if (has_scale && distances[kept] > rule.least_gap * distances[kept - 1] &&
             distances[kept] > reach(distances, kept, outliers, rule.least_gap))
             break;
     }
+    if (outside)
+        *outside = outliers;
     double limit = reach(distances, count - outliers, max_size(outliers, 1), rule.least_gap);
     return (pith_fences){median - limit, median + limit};
 }

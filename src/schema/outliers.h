@@ -32,8 +32,9 @@ static inline bool pith_within(pith_fences fences, double value)
 }
 
 /* The fences of the finite, ascending sample[count], which is overwritten. They are infinite where
- * the sample is too small or too uniform to judge from. */
-pith_fences pith_find_fences(double *sample, size_t count, pith_outlier_rule rule);
+ * the sample is too small or too uniform to judge from. `outside`, unless NULL, gets the number of
+ * outliers. */
+pith_fences pith_find_fences(double *sample, size_t count, pith_outlier_rule rule, size_t *outside);
 
 /* Whether loggers write this for "no reading": -999, 9999.9, 65535 and the like. */
 bool pith_looks_like_code(double value);

@@ -53,7 +53,7 @@ static double extreme_pixel(const pith_data *data, double sign)
     pith_sort(extremes, count);
     /* Saturated images all have the same extreme, so the fences may have no scale to go by. */
     const pith_fences fences = pith_find_fences(memcpy(sample, extremes, count * sizeof *sample),
-                                                count, PITH_CELL_RULE);
+                                                count, PITH_CELL_RULE, NULL);
     const double usual = count ? extremes[count - 1 - (size_t)(PITH_OUTLIER_SHARE * count)] : 0;
     const double limit = isinf(fences.high) && usual > 0 ? 2 * usual : fmax(fences.high, usual);
     while (count > 1 && extremes[count - 1] > limit)

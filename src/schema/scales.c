@@ -2,16 +2,16 @@
 #include "schema/scales.h"
 
 #include "base/sizes.h"
-#include "schema/outliers.h"
+#include "schema/screen.h"
 
 #include <float.h>
 #include <math.h>
 
 #define CHANGED_CONSTANT 10 /* what a model sees when a constant column changes, by any amount */
 #define FURTHEST 1e6        /* scaled values stop here, so that their squares stay finite */
-#define TAIL_SHARE 0.05     /* of the training values, at each end */
-#define FEW_STATES 8
-#define ROUNDING 1e-13 /* relative differences below this are rounding */
+#define RARE_CHANGE 0.005   /* of the rows */
+#define KNEE 4              /* deviations, past which a squeezed column is logarithmic */
+#define ROUNDING 1e-13      /* relative differences below this are rounding */
 
 /* Fine-tuning keeps a column's scale between this deviation and this distance from the old mean.
  * Beyond them the likelihood's floor hides the column, or it saturates the first layer. */
@@ -29,6 +29,7 @@ pith_scale_array pith_scale_array_at(pith_scales *scales, size_t index)
         {"tail_low", &scales->tail_low},
         {"tail_high", &scales->tail_high},
         {"missing_code", &scales->missing_code},
+        {"knee", &scales->knee},
         {"presence", &scales->presence},
     };
     return arrays[index];
@@ -44,70 +45,51 @@ void pith_reset_scales(pith_scales *scales, size_t features)
     }
 }
 
-/* NaN for a cell that is missing or infinite. */
-static double cell_at(const pith_data *data, size_t stored_row, size_t feature)
-{
-    double value = pith_value_at(pith_row_address(data, stored_row), data->type, feature);
-    return isfinite(value) && !pith_is_missing_code(data, value) ? value : NAN;
-}
-
-/* Of the ascending sample[count]. A column of a few states has no tails, however rare one is. */
-static pith_fences find_tails(const double *sample, size_t count)
-{
-    size_t levels = 1;
-    for (size_t i = 1; i < count; i++)
-        levels += sample[i] != sample[i - 1];
-    if (levels <= FEW_STATES)
-        return (pith_fences){-INFINITY, INFINITY};
-    const size_t tail = (size_t)(TAIL_SHARE * (double)count);
-    return (pith_fences){sample[tail], sample[count - 1 - tail]};
-}
-
-typedef struct screening {
-    pith_fences fences, tails;
-    float missing_code; /* outside the fences, and too frequent to be a stray; or 0 */
-} screening;
-
-/* Values that look like codes do not set the fences, so however many they are, they fall outside
- * unless the other values reach them. */
-static screening screen_column(const pith_data *data, size_t feature)
-{
-    double sample[PITH_OUTLIER_SAMPLE];
-    const size_t rows = min_size(data->rows, PITH_OUTLIER_SAMPLE);
-    size_t count = 0, codes = 0, lead = 0;
-    double code = 0;
-    for (size_t i = 0; i < rows; i++) {
-        double value = cell_at(data, pith_sampled_row(data, rows, i), feature);
-        if (pith_looks_like_code(value)) { /* a majority vote finds the usual code */
-            code = lead ? code : value;
-            lead = value == code ? lead + 1 : lead - 1;
-            codes++;
-        } else if (!isnan(value)) {
-            sample[count++] = value;
-        }
-    }
-    const bool frequent = (double)codes > ceil(PITH_OUTLIER_SHARE * (double)(count + codes));
-    pith_sort(sample, count);
-    screening s = {.tails = find_tails(sample, count)};
-    if (count && sample[0] == sample[count - 1] && codes && !frequent)
-        s.fences = (pith_fences){sample[0], sample[0]};
-    else
-        s.fences = pith_find_fences(sample, count, PITH_CELL_RULE);
-    if (frequent && !pith_within(s.fences, code) && fabs(code) <= FLT_MAX)
-        s.missing_code = (float)code;
-    return s;
-}
-
 static double precise_offset(const pith_scales *scales, size_t feature)
 {
     return (double)scales->offset[feature] + scales->offset_remainder[feature];
 }
 
+/* Without the rules for constants and codes. */
+static double scale_value(const pith_scales *scales, size_t feature, double value)
+{
+    const double scaled = (value - precise_offset(scales, feature)) * scales->factor[feature];
+    const double knee = scales->knee[feature];
+    return knee > 0 && fabs(scaled) > knee ? copysign(knee * (1 + log(fabs(scaled) / knee)), scaled)
+                                           : scaled;
+}
+
 static float scaled_fence(const pith_scales *scales, size_t feature, double fence)
 {
-    double scaled = (fence - precise_offset(scales, feature)) * scales->factor[feature];
-    return (float)fmin(fmax(scaled, -FURTHEST / 2), FURTHEST / 2);
+    return (float)fmin(fmax(scale_value(scales, feature, fence), -FURTHEST / 2), FURTHEST / 2);
 }
+
+typedef struct summary {
+    double present;                /* values within the fences */
+    double count, mean, deviation; /* of those in the main state */
+    bool all_but_one_equal;
+} summary;
+
+static summary summarise(const pith_data *data, size_t feature, const pith_screening *s)
+{
+    /* Sums are taken from the first value, so that a large offset costs no digits. */
+    double present = 0, count = 0, origin = 0, others = 0, sum = 0, squares = 0;
+    for (size_t row = 0; row < data->rows; row++) {
+        const double value = pith_finite_cell(data, pith_stored_row(data, row), feature);
+        present += pith_within(s->fences, value);
+        if (!pith_within(s->main_state, value))
+            continue;
+        origin = count++ > 0 ? origin : value;
+        others += value != origin;
+        sum += value - origin;
+        squares += (value - origin) * (value - origin);
+    }
+    const double shift = sum / fmax(count, 1), variance = squares / fmax(count, 1) - shift * shift;
+    return (summary){present, count, origin + shift, variance < 0 ? 0 : sqrt(variance),
+                     count >= PITH_FEWEST_SCREENED && (others == 1 || others == count - 1)};
+}
+
+static bool varies(summary m) { return m.deviation > fmax(ROUNDING * fabs(m.mean), FLT_MIN); }
 
 static void set_tails(pith_scales *scales, size_t feature, pith_fences tails)
 {
@@ -115,45 +97,64 @@ static void set_tails(pith_scales *scales, size_t feature, pith_fences tails)
     scales->tail_high[feature] = scaled_fence(scales, feature, tails.high);
 }
 
-bool pith_standardise(pith_scales *scales, const pith_data *data, size_t feature,
-                      bool may_be_missing)
+/* Unless NULL, *found gets the summary. False if the values are too large for a float. */
+static bool standardise(pith_scales *scales, const pith_data *data, size_t feature,
+                        bool may_be_missing, summary *found)
 {
-    const screening s = screen_column(data, feature);
-    /* Sums are taken from the first value, so that a large offset costs no digits. */
-    double count = 0, origin = 0, sum = 0, squares = 0;
-    for (size_t row = 0; row < data->rows; row++) {
-        double value = cell_at(data, pith_stored_row(data, row), feature);
-        if (!pith_within(s.fences, value))
-            continue;
-        origin = count++ > 0 ? origin : value;
-        sum += value - origin;
-        squares += (value - origin) * (value - origin);
-    }
-    const double shift = sum / fmax(count, 1), mean = origin + shift;
-    const double deviation = sqrt(fmax(squares / fmax(count, 1) - shift * shift, 0));
-    if (!(fabs(mean) <= FLT_MAX && isfinite(squares)))
+    const pith_screening s = pith_screen_column(data, feature);
+    const summary m = summarise(data, feature, &s);
+    if (found)
+        *found = m;
+    if (!(fabs(m.mean) <= FLT_MAX && isfinite(m.deviation)))
         return false;
-    const bool varies = deviation > fmax(ROUNDING * fabs(mean), FLT_MIN);
-    const bool constant = !varies && count > 1;
-    scales->offset[feature] = (float)mean;
-    scales->offset_remainder[feature] = (float)(mean - scales->offset[feature]);
-    scales->factor[feature] = varies ? (float)fmax(1 / deviation, FLT_MIN) : 1;
+    const bool constant = !varies(m) && m.count > 1;
+    scales->offset[feature] = (float)m.mean;
+    scales->offset_remainder[feature] = (float)(m.mean - scales->offset[feature]);
+    scales->factor[feature] = varies(m) ? (float)fmax(1 / m.deviation, FLT_MIN) : 1;
+    scales->knee[feature] = s.has_far_state ? KNEE : 0;
     scales->low[feature] = constant ? 0 : scaled_fence(scales, feature, s.fences.low);
     scales->high[feature] = constant ? 0 : scaled_fence(scales, feature, s.fences.high);
     set_tails(scales, feature, s.tails);
     scales->missing_code[feature] = may_be_missing ? s.missing_code : 0;
-    scales->presence[feature] = (float)(count / (double)data->rows);
+    scales->presence[feature] = (float)(m.present / (double)data->rows);
     return true;
+}
+
+size_t pith_standardise(pith_scales *scales, const pith_data *data, bool may_be_missing)
+{
+    double singles = 0, changes = 0;
+    for (size_t j = 0; j < data->features; j++) {
+        summary m;
+        if (!standardise(scales, data, j, may_be_missing, &m))
+            return j;
+        if (m.all_but_one_equal && varies(m)) {
+            singles++;
+            changes += m.deviation * sqrt(m.count);
+        }
+    }
+    /* Fresh rows change a constant column about as often as a training row was the only one to
+     * change a column (Good and Turing's estimate). In a sparse table that is no rare event, so its
+     * constant columns are scaled like any other, by the size of those changes. */
+    const double window = data->schema ? data->schema->window : 1;
+    const bool sparse = singles / window > fmax(RARE_CHANGE * (double)data->rows, 1);
+    for (size_t j = 0; sparse && j < data->features; j++) {
+        if (pith_is_constant(scales, j)) {
+            scales->factor[j] = (float)fmax(singles / changes, FLT_MIN);
+            scales->low[j] = scaled_fence(scales, j, -INFINITY);
+            scales->high[j] = scaled_fence(scales, j, INFINITY);
+        }
+    }
+    return data->features;
 }
 
 void pith_follow_data(pith_scales *scales, const pith_data *data, size_t feature)
 {
     if (pith_is_constant(scales, feature)) {
         /* The model has seen nothing but 0 there, so a new scale contradicts nothing it learned. */
-        pith_standardise(scales, data, feature, false);
+        standardise(scales, data, feature, false, NULL);
         return;
     }
-    const screening s = screen_column(data, feature);
+    const pith_screening s = pith_screen_column(data, feature);
     float *const lows[] = {&scales->low[feature], &scales->tail_low[feature]};
     float *const highs[] = {&scales->high[feature], &scales->tail_high[feature]};
     const pith_fences found[] = {s.fences, s.tails};
@@ -165,29 +166,20 @@ void pith_follow_data(pith_scales *scales, const pith_data *data, size_t feature
 
 void pith_rescreen(pith_scales *scales, const pith_data *data, size_t feature, bool may_be_missing)
 {
-    const screening s = screen_column(data, feature);
-    double count = 0, sum = 0, squares = 0;
-    for (size_t row = 0; row < data->rows; row++) {
-        const double value = cell_at(data, pith_stored_row(data, row), feature);
-        if (!pith_within(s.fences, value))
-            continue;
-        const double scaled = (value - precise_offset(scales, feature)) * scales->factor[feature];
-        count++;
-        sum += scaled;
-        squares += scaled * scaled;
-    }
-    const double mean = sum / fmax(count, 1), mean_square = squares / fmax(count, 1);
-    const double variance = mean_square - mean * mean;
-    const bool shrunk = variance > ROUNDING * count * mean_square && sqrt(variance) < LEAST_KEPT;
+    const pith_screening s = pith_screen_column(data, feature);
+    const summary m = summarise(data, feature, &s);
+    const double deviation = m.deviation * scales->factor[feature];
+    const double distance = (m.mean - precise_offset(scales, feature)) * scales->factor[feature];
     const bool other_units =
-        count >= PITH_FEWEST_SCREENED && (sqrt(mean_square) > MOST_KEPT || shrunk);
-    if (other_units && pith_standardise(scales, data, feature, may_be_missing))
+        m.count >= PITH_FEWEST_SCREENED &&
+        (hypot(distance, deviation) > MOST_KEPT || (varies(m) && deviation < LEAST_KEPT));
+    if (other_units && standardise(scales, data, feature, may_be_missing, NULL))
         return;
     pith_follow_data(scales, data, feature);
     set_tails(scales, feature, s.tails);
     if (!may_be_missing || s.missing_code != 0)
         scales->missing_code[feature] = may_be_missing ? s.missing_code : 0;
-    scales->presence[feature] = (float)(count / (double)data->rows);
+    scales->presence[feature] = (float)(m.present / (double)data->rows);
 }
 
 /* A constant that went through a float on its way, in training or now, is still the same. */
@@ -205,7 +197,7 @@ void pith_scale_row(const pith_scales *scales, const pith_data *data, size_t sto
     const void *row = pith_row_address(data, stored_row);
     for (size_t j = 0; j < data->features; j++) {
         const double value = pith_value_at(row, data->type, j);
-        double scaled = (value - precise_offset(scales, j)) * scales->factor[j];
+        double scaled = scale_value(scales, j, value);
         if (!(fabs(scaled) <= FURTHEST) && isfinite(value))
             scaled = copysign(FURTHEST, scaled);
         if (pith_is_constant(scales, j) && isfinite(value))
@@ -214,5 +206,18 @@ void pith_scale_row(const pith_scales *scales, const pith_data *data, size_t sto
             (scales->missing_code[j] != 0 && (float)value == scales->missing_code[j]))
             scaled = NAN;
         values[j] = (float)scaled;
+    }
+}
+
+void pith_unscale_special(const pith_scales *scales, const float *values, float *out,
+                          size_t features)
+{
+    for (size_t j = 0; j < features; j++) {
+        const double knee = scales->knee[j], size = fabsf(values[j]);
+        if (pith_is_constant(scales, j))
+            out[j] = scales->offset[j];
+        else if (knee > 0 && size > knee)
+            out[j] = (float)(precise_offset(scales, j) +
+                             copysign(knee * exp(size / knee - 1), values[j]) / scales->factor[j]);
     }
 }

@@ -16,7 +16,8 @@ typedef struct pith_scales {
     float *low, *high;           /* scaled values past these are outliers; both 0 for a constant */
     float *tail_low, *tail_high; /* and past these they lie in the column's tails */
     float *missing_code;         /* a value that stood for "no reading" in training; 0 for none */
-    float *presence;             /* the share of training rows that had a value */
+    float *knee;     /* unless 0, scaled values past this grow only with their logarithm */
+    float *presence; /* the share of training rows that had a value */
 } pith_scales;
 
 /* The arrays above, for making room for them and for saving them. */
@@ -25,7 +26,7 @@ typedef struct pith_scale_array {
     float **values;
 } pith_scale_array;
 
-static inline size_t pith_scale_array_count(bool robust) { return robust ? 9 : 2; }
+static inline size_t pith_scale_array_count(bool robust) { return robust ? 10 : 2; }
 pith_scale_array pith_scale_array_at(pith_scales *scales, size_t index);
 
 static inline bool pith_is_constant(const pith_scales *scales, size_t feature)
@@ -41,11 +42,10 @@ static inline bool pith_is_outlier(const pith_scales *scales, size_t feature, fl
 /* To the scales of a new model, which change nothing. */
 void pith_reset_scales(pith_scales *scales, size_t features);
 
-/* Gives one feature mean 0 and variance 1, over its finite values that are not gross outliers.
- * With `may_be_missing`, a frequent code for "no reading" becomes a missing cell. False if the
- * values are too large for a float. */
-bool pith_standardise(pith_scales *scales, const pith_data *data, size_t feature,
-                      bool may_be_missing);
+/* Gives each feature mean 0 and variance 1, over its finite values that are neither gross outliers
+ * nor in a far state. With `may_be_missing`, a frequent code for "no reading" becomes a missing
+ * cell. Returns the first feature whose values are too large for a float, else their number. */
+size_t pith_standardise(pith_scales *scales, const pith_data *data, bool may_be_missing);
 
 /* Lets one feature's fences, or its constant, give way to later training data that has moved. */
 void pith_follow_data(pith_scales *scales, const pith_data *data, size_t feature);
@@ -59,6 +59,11 @@ void pith_rescreen(pith_scales *scales, const pith_data *data, size_t feature, b
  * infinities stay; every other result is finite. */
 void pith_scale_row(const pith_scales *scales, const pith_data *data, size_t stored_row,
                     float *values);
+
+/* Given out[features] = values / factor + offset, corrects the features for which that is not the
+ * inverse of pith_scale_row. */
+void pith_unscale_special(const pith_scales *scales, const float *values, float *out,
+                          size_t features);
 
 /* What a row of scaled values[features] costs, in nats, for lying in its columns' tails: less than
  * `most` for each feature. Unless NULL, costs[features] gains each cell's part of that. */

@@ -27,14 +27,15 @@ void pith_table_defaults(pith_config *config, pith_row_counts training)
     config->beta = 0.3;
     /* A masked cell looks like a missing one, so the model learns to fill those in. */
     config->denoise = 0.03;
-    config->tail_cost = 4;
+    config->tail_cost = 2.5;
 
     /* Adam moves every weight by about lr, so many inputs would saturate the first layer. The rate
      * is rounded, to be easy to read and to type. */
     config->lr = round(1e4 * fmin(fmax(0.4 / fmax(config->features, 1), 3e-4), 1e-2)) / 1e4;
     config->lr_schedule = PITH_COSINE;
     config->batch_size = BATCH;
-    config->weight_decay = round(20 * fmax(1 - (double)training.distinct / ENOUGH_ROWS, 0)) / 100;
+    if (training.distinct < ENOUGH_ROWS)
+        config->weight_decay = round(fmin(7000 / fmax((double)training.distinct, 1), 50)) / 100;
 
     /* Copies add no steps: the length follows from the rows that differ. */
     size_t steps = min_size(STEPS, MOST_EPOCHS * min_size(div_up(training.distinct, BATCH), STEPS));

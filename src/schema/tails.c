@@ -6,9 +6,10 @@
 #include <math.h>
 
 /* A cell costs NATS times the square of its depth in a tail. Depth is counted in spreads of the
- * column's middle, and the first half of one is free. */
-#define NATS 8.0F
-#define FREE_DEPTH 0.5F
+ * column's middle. The first two are free, so that a normal column's own tail costs next to nothing
+ * and cannot drown a broken relation between columns. */
+#define NATS 30.0F
+#define FREE_DEPTH 2.0F
 #define NORMAL_SPAN 3.29F /* deviations between a normal distribution's two tails */
 #define LEAST_SPREAD 0.3F /* for a column that is mostly one value */
 

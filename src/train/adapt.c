@@ -74,11 +74,12 @@ static void scale_pixels(pith_model *model, const pith_data *data)
 
 static pith_status scale_columns(pith_model *model, const pith_data *data, pith_error *error)
 {
-    model->weights->scales.robust = true;
-    for (size_t j = 0; j < data->features; j++)
-        if (!pith_standardise(&model->weights->scales, data, j, model->weights->config.missing))
-            return PITH_FAIL(error, PITH_BAD_DATA, "the values of %s are too large for a float",
-                             pith_name_column(data, j).text);
+    pith_weights *w = model->weights;
+    w->scales.robust = true;
+    const size_t unfit = pith_standardise(&w->scales, data, w->config.missing);
+    if (unfit < data->features)
+        return PITH_FAIL(error, PITH_BAD_DATA, "the values of %s are too large for a float",
+                         pith_name_column(data, unfit).text);
     return PITH_OK;
 }
 

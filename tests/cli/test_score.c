@@ -139,6 +139,15 @@ Test(score, a_window_is_answered_at_its_last_row)
     }
 }
 
+Test(score, a_small_disagreement_between_sensors_is_not_drowned_by_their_tails)
+{
+    write_sensors("t.csv", 2000, 1, 0);
+    pith_ok("train t.csv -o m");
+    write_sensors("fresh.csv", 300, 2, 0);
+    shell("awk -F, -v OFS=, 'NR > 1 { $3 += 1 } 1' fresh.csv > off.csv");
+    cr_expect(number_after(pith_ok("score m off.csv").err, "flagged ") >= 295);
+}
+
 Test(score, labels_in_words_rank_the_right_way_round)
 {
     train_on_sensors(600, "");

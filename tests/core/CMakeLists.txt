@@ -18,6 +18,9 @@ pith_add_test(test_training LIBRARIES core_test_support LABELS native SOURCES
   test_config.c test_file.c test_fit.c test_inference.c test_pixels.c test_resume.c
   test_schema.c test_score.c)
 
+pith_add_test(test_detectors LIBRARIES core_test_support LABELS native SOURCES
+  plant.c test_screening.c test_split.c)
+
 pith_add_test(test_threads LIBRARIES core_test_support pthread LABELS threads SOURCES test_threads.c)
 target_link_options(test_threads PRIVATE LINKER:--wrap=pith_allowed_cores,--wrap=pthread_create)
 
