@@ -6,6 +6,9 @@
 #include <float.h>
 #include <math.h>
 
+/* With more than one pixel in this many far out of range, an image is in a new range. */
+enum { PIXELS_PER_STRAY = 20 };
+
 static bool accepts(const pith_reader *reader, float value)
 {
     return isnan(value) ? reader->allow_nan : value >= reader->low && value <= reader->high;
@@ -40,6 +43,26 @@ static const float *fetch_floats(const pith_reader *reader, const void *row, flo
     return values;
 }
 
+/* A few pixels that lie more than the range's width outside it, such as a sensor's hot ones, count
+ * as black or white. Returns `pixels`, or `values` with the changed image. */
+static const float *without_stray_pixels(const pith_reader *reader, const float *pixels,
+                                         float *values)
+{
+    const size_t features = reader->data.features;
+    const float black = reader->black, white = reader->white;
+    const float least = black - (white - black), most = white + (white - black);
+    size_t strays = 0;
+    for (size_t j = 0; j < features; j++)
+        strays += (pixels[j] < least) | (pixels[j] > most);
+    if (strays == 0 || strays > div_up(features, PIXELS_PER_STRAY))
+        return pixels;
+    for (size_t j = 0; j < features; j++) {
+        const float x = pixels[j];
+        values[j] = !isfinite(x) ? x : x < least ? black : x > most ? white : x;
+    }
+    return values;
+}
+
 static bool clip(const pith_reader *reader, float *values)
 {
     bool acceptable = true;
@@ -61,9 +84,11 @@ bool pith_read_row(const pith_reader *reader, size_t stored_row, float *values)
     }
     if (reader->scales->robust)
         return read_standardised(reader, stored_row, values);
-    return reader->kernels->normalise(&reader->scaler, fetch_floats(reader, row, values),
-                                      reader->low, reader->high, reader->allow_nan, values,
-                                      data->features) ||
+    const float *floats = fetch_floats(reader, row, values);
+    if (reader->hides_outliers && reader->white > reader->black)
+        floats = without_stray_pixels(reader, floats, values);
+    return reader->kernels->normalise(&reader->scaler, floats, reader->low, reader->high,
+                                      reader->allow_nan, values, data->features) ||
            (reader->clips && clip(reader, values));
 }
 

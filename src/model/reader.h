@@ -11,10 +11,11 @@ typedef struct pith_reader {
     pith_data data;
     pith_scaler scaler;
     float to_model_units; /* a factor before the scaler, for pixels on another full scale */
+    float black, white;   /* the pixels' range before the scaler, where the model takes any value */
     float low, high;      /* what the model accepts, after scaling */
     bool clips;           /* finite values past those are brought back to them, not refused */
     bool allow_nan;
-    bool hides_outliers; /* the rows are learned from, so a gross outlier counts as missing */
+    bool hides_outliers; /* the rows are learned from, so gross outliers are replaced */
     bool plain_bytes;    /* bytes with a common factor, under which any of them passes */
 } pith_reader;
 

@@ -79,7 +79,14 @@ static void prepare_for_pixels(const pith_model *model, pith_reader *reader)
      * are another matter: they are in the wrong units. */
     reader->clips =
         reader->low == 0 && (full_scale != 1 || !whole_range || pith_type_maximum(data->type) > 0);
-    if (!whole_range || model->weights->config.invert || model->weights->config.normalize) {
+    const bool per_pixel =
+        !whole_range || model->weights->config.invert || model->weights->config.normalize;
+    if (reader->low < 0) {
+        const double scale = per_pixel ? range.full_scale : full_scale;
+        reader->black = (float)(range.black * scale);
+        reader->white = (float)(range.white * scale);
+    }
+    if (per_pixel) {
         reader->to_model_units = (float)(range.full_scale / full_scale);
         return;
     }

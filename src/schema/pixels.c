@@ -33,8 +33,9 @@ double pith_data_full_scale(const pith_data *data)
     return 1;
 }
 
-/* The largest of sign * pixel, leaving out images in which that is a gross outlier. */
-static double extreme_pixel(const pith_data *data, double sign)
+/* The largest of sign * pixel, leaving out images in which that is a gross outlier. `top` is the
+ * brightest pixel, or INFINITY where that is sought. */
+static double extreme_pixel(const pith_data *data, double sign, double top)
 {
     double extremes[SAMPLED_IMAGES], sample[SAMPLED_IMAGES];
     const size_t images = min_size(data->rows, SAMPLED_IMAGES);
@@ -50,15 +51,22 @@ static double extreme_pixel(const pith_data *data, double sign)
         if (isfinite(extreme))
             extremes[count++] = extreme;
     }
+    if (count == 0)
+        return 0;
     pith_sort(extremes, count);
-    /* Saturated images all have the same extreme, so the fences may have no scale to go by. */
     const pith_fences fences = pith_find_fences(memcpy(sample, extremes, count * sizeof *sample),
                                                 count, PITH_CELL_RULE, NULL);
-    const double usual = count ? extremes[count - 1 - (size_t)(PITH_OUTLIER_SHARE * count)] : 0;
-    const double limit = isinf(fences.high) && usual > 0 ? 2 * usual : fmax(fences.high, usual);
+    const size_t spared =
+        count < PITH_FEWEST_SCREENED ? 0 : (size_t)ceil(PITH_OUTLIER_SHARE * (double)count);
+    const double usual = extremes[count - 1 - spared];
+    /* Saturated images, and those on black, share one extreme, so the fences have no scale to go
+     * by. The scale is then its distance to 0, or to the top. */
+    const bool shared = usual == extremes[count / 2];
+    const double limit =
+        shared ? usual + (usual > 0 ? usual : top + usual) : fmax(fences.high, usual);
     while (count > 1 && extremes[count - 1] > limit)
         count--;
-    return count ? sign * extremes[count - 1] : 0;
+    return sign * extremes[count - 1];
 }
 
 /* The narrowest of the depths that cameras and files have that holds `top`; else `top` itself. */
@@ -75,7 +83,7 @@ pith_pixel_range pith_find_pixel_range(const pith_data *data)
 {
     if (data->full_scale > 0)
         return (pith_pixel_range){data->full_scale, 0, 1};
-    const double top = extreme_pixel(data, 1), bottom = extreme_pixel(data, -1);
+    const double top = extreme_pixel(data, 1, INFINITY), bottom = extreme_pixel(data, -1, top);
     const double usual = usual_full_scale(top);
     const bool few = mul_sizes(data->rows, data->features) < FEWEST_PIXELS;
     /* Floats on a scale of 1 are held to it, so they must fit it exactly. */
@@ -115,7 +123,7 @@ double pith_match_full_scale(double trained, const pith_data *data)
         return UINT8_MAX;
     if (integers && (trained == 1 || (trained == UINT8_MAX && !bytes)) &&
         mostly_above(data, 2 * trained))
-        return bytes ? UINT8_MAX : usual_full_scale(extreme_pixel(data, 1));
+        return bytes ? UINT8_MAX : usual_full_scale(extreme_pixel(data, 1, INFINITY));
     return trained;
 }
 

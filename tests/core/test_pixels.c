@@ -84,6 +84,39 @@ Test(pixels, one_bright_pixel_changes_no_other_score)
     pith_destroy(model);
 }
 
+Test(pixels, stray_pixels_in_training_count_as_black_or_white)
+{
+    static const struct {
+        pith_type type;
+        float gain, stray;
+        size_t pixel; /* one that is black, or white, in every image */
+    } cases[] = {
+        {PITH_U16, 1023.0F / 255, 65535, 1}, {PITH_F32, 1, 1e6F, 1}, {PITH_F32, 1, -9999, 0}};
+    static const char *const settings[] = {"likelihood=mse validation=0.5",
+                                           "normalize=true likelihood=mse validation=0.5"};
+    pith_data bytes = byte_images();
+    for (size_t i = 0; i < COUNT_OF(cases) * COUNT_OF(settings); i++) {
+        size_t c = i / 2;
+        describe_case("case %zu %s", c, settings[i % 2]);
+        pith_data clean = converted(bytes, cases[c].type, cases[c].gain, 0),
+                  spoiled = converted(bytes, cases[c].type, cases[c].gain, 0);
+        for (size_t row = 0; row < 2; row++) {
+            size_t at = row * PIXELS + cases[c].pixel;
+            if (cases[c].type == PITH_U16)
+                ((uint16_t *)spoiled.values)[at] = (uint16_t)cases[c].stray;
+            else
+                ((float *)spoiled.values)[at] = cases[c].stray;
+        }
+        pith_model *plain = fitted(&clean, settings[i % 2]),
+                   *model = fitted(&spoiled, settings[i % 2]);
+        const float *expected = scores_of(plain, &clean);
+        ASSERT_NEAR(relative_error(scores_of(model, &clean), expected, ROWS), 0, 1e-3);
+        cr_assert(scores_of(model, &spoiled)[0] > expected[0] + 1000, "a score sees the pixel");
+        pith_destroy(plain);
+        pith_destroy(model);
+    }
+}
+
 Test(pixels, normalizing_survives_the_file_and_other_units)
 {
     pith_data bytes = byte_images(), unit = converted(bytes, PITH_F32, 1 / 255.0F, 0);
