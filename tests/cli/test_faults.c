@@ -117,7 +117,7 @@ Test(faults, the_data_is_found_in_each_file)
         {"influx.csv", "120 rows of", "_value\n"},
         {"scope_numeric_names.csv", "60 rows of", "1, 2\n"},
         {"scope_short_rows.csv", "60 rows of 2 columns", "CH1, CH2\n"},
-        {"scope_side_notes.csv", "60 rows of 2 columns", ""},
+        {"scope_side_notes.csv", "60 rows of 1 column", ""},
         {"small.arff", "60 rows of 3 columns", ""},
         {"comment.arff", "60 rows of 3 columns", ""},
         {"ha.csv", "60 rows of 1 column", "state\n"},
