@@ -78,20 +78,25 @@ pith_fences pith_find_fences(double *sample, size_t count, pith_outlier_rule rul
         distances[i] = fabs(sample[i] - median);
     pith_sort(distances, count);
 
-    /* The lowest gap that is wide enough; without one, where a single outlier would start. */
-    size_t outliers = (size_t)ceil(rule.most_share * (double)count);
-    outliers = min_size(outliers, count / 2);
-    for (; outliers > 0; outliers--) {
-        size_t kept = count - outliers;
+    /* Groups of outliers are peeled off from the top, each on its own evidence. Without any, the
+     * limit is where a single one would start. */
+    const size_t most = min_size((size_t)ceil(rule.most_share * (double)count), count / 2);
+    size_t outliers = 0;
+    double limit = reach(distances, count, 1, rule.least_gap);
+    for (size_t k = 1; k <= most; k++) {
+        const size_t kept = count - k;
         /* Where most values equal the median, the first few that differ give no scale. */
-        bool has_scale = distances[kept - min_size(outliers, PITH_FEWEST_SCREENED)] > 0;
-        if (has_scale && distances[kept] > rule.least_gap * distances[kept - 1] &&
-            distances[kept] > reach(distances, kept, outliers, rule.least_gap))
-            break;
+        const bool has_scale = distances[kept - min_size(k, PITH_FEWEST_SCREENED)] > 0;
+        if (!has_scale || distances[kept] <= rule.least_gap * distances[kept - 1])
+            continue;
+        const double needed = reach(distances, kept, k - outliers, rule.least_gap);
+        if (distances[kept] > needed) {
+            outliers = k;
+            limit = needed;
+        }
     }
     if (outside)
         *outside = outliers;
-    double limit = reach(distances, count - outliers, max_size(outliers, 1), rule.least_gap);
     return (pith_fences){median - limit, median + limit};
 }
 

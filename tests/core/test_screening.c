@@ -62,8 +62,7 @@ Test(screening, fences_find_gross_outliers_and_spare_a_tail)
         cr_assert_eq(outside_fences(normal, ROWS, 1, 25), 1);
         cr_assert_eq(outside_fences(normal, ROWS, 20, -12), 20);
         cr_assert_eq(outside_fences(normal, 30, 1, -9999), 1);
-        /* So many outliers may take the top of a ragged tail with them. */
-        ASSERT_NEAR(outside_fences(log_normal, ROWS, 20, 1e6), 21, 1);
+        cr_assert_eq(outside_fences(log_normal, ROWS, 20, 1e6), 20);
     }
 }
 
