@@ -82,8 +82,6 @@ static void write_means(void *context, pith_pass *pass, span rows, unsigned work
             memcpy(out, values, width * sizeof *out);
         else
             pith_unscale_row(&d->units, values, out, width);
-        if (!d->scaled && d->units.scales->robust)
-            pith_unscale_special(d->units.scales, values, out, width);
     }
 }
 

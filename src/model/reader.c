@@ -97,9 +97,8 @@ void pith_unscale_row(const pith_reader *reader, const float *values, float *out
     reader->kernels->denormalise(&reader->scaler, values, out, features);
     for (size_t j = 0; reader->to_model_units != 1 && j < features; j++)
         out[j] /= reader->to_model_units;
-    for (size_t j = 0; reader->scales->robust && j < features; j++)
-        if (pith_is_constant(reader->scales, j))
-            out[j] = reader->scales->offset[j];
+    if (reader->scales->robust)
+        pith_unscale_special(reader->scales, values, out, features);
 }
 
 void pith_prefetch_row(const pith_data *data, size_t stored_row)

@@ -8,8 +8,7 @@
 #include <math.h>
 
 enum {
-    FEW_LEVELS = 16,      /* a column of states or small counts has gaps by nature */
-    LEVEL_GAP = 20,       /* so it takes this ratio */
+    LEVEL_GAP = 20,       /* the least gap among few levels, which have gaps by nature */
     GAP_SURPRISE = 6,     /* a true tail has such a gap with probability exp(-6) */
     LEAST_DEVIATIONS = 8, /* from the median, in root mean squares of the other distances */
 };
@@ -61,7 +60,7 @@ static double reach(const double *distances, size_t count, size_t outliers, doub
         squares += (distances[i] / largest) * (distances[i] / largest);
         levels += i && distances[i] != distances[i - 1];
     }
-    double gap = levels <= min_size(FEW_LEVELS, count / 4) ? LEVEL_GAP : least_gap;
+    double gap = levels <= min_size(PITH_FEW_LEVELS, count / 4) ? LEVEL_GAP : least_gap;
     gap = fmax(gap, exp(GAP_SURPRISE * tail_index(distances, count) / (double)outliers));
     return largest * fmax(gap, LEAST_DEVIATIONS * sqrt(squares / (double)count));
 }

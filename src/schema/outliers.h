@@ -7,6 +7,7 @@
 
 enum {
     PITH_FEWEST_SCREENED = 10, /* fewer values have no outliers */
+    PITH_FEW_LEVELS = 20,      /* a column with no more holds states or small counts */
     PITH_OUTLIER_SAMPLE = 2048 /* more are judged from a sample, which fits on the stack */
 };
 

@@ -7,7 +7,6 @@
 
 #define TAIL_SHARE 0.05 /* of the values, at each end */
 #define FAR_STATE_RULE ((pith_outlier_rule){0.45, PITH_CELL_RULE.least_gap})
-enum { FEW_STATES = 8 };
 
 double pith_finite_cell(const pith_data *data, size_t stored_row, size_t feature)
 {
@@ -42,13 +41,13 @@ static void draw_sample(const pith_data *data, size_t feature, column_sample *sa
     pith_sort(sample->values, sample->count);
 }
 
-/* A column of a few states has no tails, however rare one is. */
+/* A column of few levels has no tails, however rare one of them is. */
 static pith_fences find_tails(const column_sample *sample)
 {
     size_t levels = 1;
     for (size_t i = 1; i < sample->count; i++)
         levels += sample->values[i] != sample->values[i - 1];
-    if (levels <= FEW_STATES)
+    if (levels <= PITH_FEW_LEVELS)
         return (pith_fences){-INFINITY, INFINITY};
     const size_t tail = (size_t)(TAIL_SHARE * (double)sample->count);
     return (pith_fences){sample->values[tail], sample->values[sample->count - 1 - tail]};

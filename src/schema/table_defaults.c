@@ -27,7 +27,8 @@ void pith_table_defaults(pith_config *config, pith_row_counts training)
     config->beta = 0.3;
     /* A masked cell looks like a missing one, so the model learns to fill those in. */
     config->denoise = 0.03;
-    config->tail_cost = 2.5;
+    /* In a wide table most rows have some cell far out, so the whole row's charge stops at 50. */
+    config->tail_cost = round(100 * fmin(2.5, 50 / fmax(config->features, 1))) / 100;
 
     /* Adam moves every weight by about lr, so many inputs would saturate the first layer. The rate
      * is rounded, to be easy to read and to type. */
