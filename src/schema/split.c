@@ -113,11 +113,9 @@ static void list_rows(const uint8_t *uses, pith_row_split *split)
     size_t count = 0;
     for (int held_out = 0; held_out < 2; held_out++) {
         split->training = count;
-        for (size_t position = 0; position < split->data.rows; position++) {
-            size_t row = pith_permute(&split->order, position);
+        for (size_t row = 0; row < split->data.rows; row++)
             if (uses[row] != LEFT_OUT && (uses[row] == HELD_OUT) == held_out)
                 split->select[count++] = pith_stored_row(&split->data, row);
-        }
     }
     split->held_out = count - split->training;
     split->order = (pith_permutation){0};
