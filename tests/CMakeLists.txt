@@ -33,6 +33,7 @@ add_custom_target(thread_tests)
 # A Criterion program. It sees the library's internal headers, and PITH_SOURCE_DIR for fixtures.
 # LABELS choose the presets that run it:
 #   data     uses real data, so only the release build runs it
+#   long     trains too long for the sanitizers, so likewise
 #   native   is too slow for QEMU, or starts the host's programs
 #   threads  also runs under ThreadSanitizer
 function(pith_add_test name)

@@ -15,7 +15,8 @@ struct pith_workers {
     void *context;
     pid_t process; /* that has the threads */
 
-    pthread_mutex_t lock; /* guards the next two */
+    pthread_mutex_t lock; /* guards the next three */
+    unsigned running;
     unsigned long wakes;
     bool stopping;
     pthread_cond_t changed;
@@ -28,6 +29,10 @@ static void *serve(void *argument)
 {
     worker *self = argument;
     pith_workers *all = self->all;
+    pthread_mutex_lock(&all->lock);
+    all->running++;
+    pthread_cond_broadcast(&all->changed);
+    pthread_mutex_unlock(&all->lock);
     for (unsigned long answered = 0;;) {
         pthread_mutex_lock(&all->lock);
         while (all->wakes == answered)
@@ -59,6 +64,11 @@ pith_workers *pith_workers_start(unsigned wanted, pith_worker_fn run, void *cont
         if (pthread_create(&next->thread, NULL, serve, next) != 0)
             break;
     }
+    /* A thread's own start-up may allocate, which has to be over before the first step. */
+    pthread_mutex_lock(&all->lock);
+    while (all->running < all->count)
+        pthread_cond_wait(&all->changed, &all->lock);
+    pthread_mutex_unlock(&all->lock);
     *started = all->count;
     if (all->count)
         return all;
