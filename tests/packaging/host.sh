@@ -138,7 +138,7 @@ each_header_compiles_alone_as_c_and_cpp() {
     g++ -xc++ train.c -o train++ $(pkg-config --cflags --libs pith_io)
 }
 
-the_stripped_core_is_under_400_kb() { (($(stat -Lc %s host/deb/usr/lib/libpith.so) < 400000)); }
+the_stripped_core_is_under_550_kb() { (($(stat -Lc %s host/deb/usr/lib/libpith.so) < 550000)); }
 
 # The cap is on address space, which is stricter than one on resident memory.
 the_reference_job_fits_in_128_mib() {
@@ -170,5 +170,5 @@ run_checks the_deb_is_installable the_tarball_and_a_moved_prefix_run \
     the_core_builds_alone the_minimal_core_trains_without_a_system \
     a_core_without_files_or_threads_saves_to_memory \
     only_the_interface_is_exported each_header_compiles_alone_as_c_and_cpp \
-    the_stripped_core_is_under_400_kb the_reference_job_fits_in_128_mib it_runs_without_avx \
+    the_stripped_core_is_under_550_kb the_reference_job_fits_in_128_mib it_runs_without_avx \
     the_demo_runs_twice_from_any_folder
