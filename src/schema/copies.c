@@ -11,7 +11,8 @@
 enum {
     CHECKED_ROWS = 256,
     CROSSINGS = 64,
-    FEWEST_DISTINCT = 10 /* with fewer, none can be spared from training */
+    MOST_DRAWS = 64 * CROSSINGS, /* of pairs, to find that many that differ */
+    FEWEST_DISTINCT = 10         /* with fewer, none can be spared from training */
 };
 
 /* A hash table with open addressing. It must have more slots than it gets keys. */
@@ -89,7 +90,7 @@ static bool repeats_by_nature(const pith_data *data, const pith_copies *copies, 
 {
     const size_t size = pith_type_bytes(data->type);
     size_t tried = 0, found = 0;
-    for (uint64_t draw = 0; draw < 64 * CROSSINGS && tried < CROSSINGS; draw++) {
+    for (uint64_t draw = 0; draw < MOST_DRAWS && tried < CROSSINGS; draw++) {
         const size_t a = pith_hash(&draw, sizeof draw, 1) % data->rows;
         const size_t b = pith_hash(&draw, sizeof draw, 2) % data->rows;
         if (copies->first[a] == copies->first[b])
@@ -115,7 +116,8 @@ static bool group_rows(const pith_data *data, pith_copies *copies)
         copies->first[row] = first_with_key(table, row_key(data, row), row);
         copies->distinct += copies->count[copies->first[row]]++ == 0;
     }
-    if (copies->distinct < FEWEST_DISTINCT || repeats_by_nature(data, copies, table, crossed))
+    if (!has_memory || copies->distinct < FEWEST_DISTINCT ||
+        repeats_by_nature(data, copies, table, crossed))
         copies->distinct = 0;
     free(crossed);
     free(table.slots);

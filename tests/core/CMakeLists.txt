@@ -23,6 +23,9 @@ pith_add_test(test_detectors LIBRARIES core_test_support LABELS native SOURCES
 
 pith_add_test(test_threads LIBRARIES core_test_support pthread LABELS threads SOURCES test_threads.c)
 target_link_options(test_threads PRIVATE LINKER:--wrap=pith_allowed_cores,--wrap=pthread_create)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  set_tests_properties(test_threads PROPERTIES ENVIRONMENT PITH_TEST_EMULATED=1)
+endif()
 
 pith_add_test(test_allocation LIBRARIES core_test_support LABELS native SOURCES test_allocation.c)
 if(PITH_SANITIZE)

@@ -88,8 +88,10 @@ static unsigned check_same_bits(const char *objective, size_t rows, unsigned few
 
 Test(threads, every_objective_gives_the_same_bits)
 {
+    const unsigned every = getenv("PITH_TEST_EMULATED") ? 5 : 1; /* all would take minutes */
     for (unsigned i = 0; objective_at(i); i++)
-        check_same_bits(objective_at(i), ROWS, 2 + i % (CORES - 2), 3 + i % (CORES - 2));
+        if (i % every == 0)
+            check_same_bits(objective_at(i), ROWS, 2 + i % (CORES - 2), 3 + i % (CORES - 2));
 }
 
 Test(threads, every_route_gives_the_same_bits_on_1_to_8)

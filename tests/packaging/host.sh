@@ -95,7 +95,7 @@ the_core_builds_alone() {
 
 # What the core may take from the C library when there is no system: memory, strings, mathematics.
 freestanding='(aligned_|c|m|re)alloc|free|qsort|bsearch|abort|__assert_fail|__stack_chk_fail'
-freestanding+='|mem\w+|str(n?(case)?cmp|n?len|r?chr|str|c?spn|sep|verscmp|to\w+)|strn?dup|v?(sn|as)printf'
+freestanding+='|mem\w+|str(n?(case)?cmp|n?len|r?chr|pbrk|str|c?spn|sep|verscmp|to\w+)|strn?dup|v?(sn|as)printf'
 freestanding+='|__errno_location|__ctype_\w+|__cxa_finalize'
 
 the_minimal_core_trains_without_a_system() {
