@@ -46,9 +46,9 @@ Test(split, copies_stay_on_one_side)
 Test(split, rows_that_repeat_by_nature_and_a_frequent_state_all_train)
 {
     pith_data levels = plant_rows(1000), resting = plant_rows(1000);
-    for (size_t i = 0; i < 1000 * SENSORS; i++) {
+    for (size_t i = 0; i < levels.rows * SENSORS; i++) {
         *cell_of(levels, 0, i) = (double)random_between(0, 2);
-        *cell_of(resting, 0, i) *= i < 400 * SENSORS ? 0 : 1;
+        *cell_of(resting, 0, i) *= i / SENSORS < 400 ? 0 : 1;
     }
     for (size_t seed = 0; seed < 20; seed++) {
         char settings[40];
