@@ -8,9 +8,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Held-out rows are few, so by chance they may hold more than their share of outliers. Normal rows'
- * scores have a ragged tail, and each one dropped adds to the false alarms, so the gap is wide. */
-#define OUTLYING_SCORES ((pith_outlier_rule){2 * PITH_OUTLIER_SHARE, 15})
+/* Normal rows' scores have a ragged tail, and each one dropped adds to the false alarms, so the gap
+ * has to be wide. */
+#define OUTLYING_SCORES ((pith_outlier_rule){PITH_OUTLIER_SHARE, 15})
 
 /* Removes from the stored rows[count] those with a gross outlier in them, unless that is most of
  * them; the reader then hides those cells. Returns how many remain. */

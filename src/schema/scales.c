@@ -50,10 +50,15 @@ static double precise_offset(const pith_scales *scales, size_t feature)
     return (double)scales->offset[feature] + scales->offset_remainder[feature];
 }
 
+static double linear_map(const pith_scales *scales, size_t feature, double value)
+{
+    return (value - precise_offset(scales, feature)) * scales->factor[feature];
+}
+
 /* Without the rules for constants and codes. */
 static double scale_value(const pith_scales *scales, size_t feature, double value)
 {
-    const double scaled = (value - precise_offset(scales, feature)) * scales->factor[feature];
+    const double scaled = linear_map(scales, feature, value);
     const double knee = scales->knee[feature];
     return knee > 0 && fabs(scaled) > knee ? copysign(knee * (1 + log(fabs(scaled) / knee)), scaled)
                                            : scaled;
@@ -73,20 +78,24 @@ typedef struct summary {
 static summary summarise(const pith_data *data, size_t feature, const pith_screening *s)
 {
     /* Sums are taken from the first value, so that a large offset costs no digits. */
-    double present = 0, count = 0, origin = 0, others = 0, sum = 0, squares = 0;
+    double present = 0, count = 0, origin = 0, sum = 0, squares = 0;
+    double previous = 0, changes = 0, unlike_first = 0;
     for (size_t row = 0; row < data->rows; row++) {
         const double value = pith_finite_cell(data, pith_stored_row(data, row), feature);
         present += pith_within(s->fences, value);
         if (!pith_within(s->main_state, value))
             continue;
         origin = count++ > 0 ? origin : value;
-        others += value != origin;
+        changes += count > 1 && value != previous;
+        unlike_first += value != origin;
+        previous = value;
         sum += value - origin;
         squares += (value - origin) * (value - origin);
     }
     const double shift = sum / fmax(count, 1), variance = squares / fmax(count, 1) - shift * shift;
+    const bool single = unlike_first == 1 || (unlike_first == count - 1 && changes == 1);
     return (summary){present, count, origin + shift, variance < 0 ? 0 : sqrt(variance),
-                     count >= PITH_FEWEST_SCREENED && (others == 1 || others == count - 1)};
+                     count >= PITH_FEWEST_SCREENED && single};
 }
 
 static bool varies(summary m) { return m.deviation > fmax(ROUNDING * fabs(m.mean), FLT_MIN); }
@@ -169,7 +178,7 @@ void pith_rescreen(pith_scales *scales, const pith_data *data, size_t feature, b
     const pith_screening s = pith_screen_column(data, feature);
     const summary m = summarise(data, feature, &s);
     const double deviation = m.deviation * scales->factor[feature];
-    const double distance = (m.mean - precise_offset(scales, feature)) * scales->factor[feature];
+    const double distance = linear_map(scales, feature, m.mean);
     const bool other_units =
         m.count >= PITH_FEWEST_SCREENED &&
         (hypot(distance, deviation) > MOST_KEPT || (varies(m) && deviation < LEAST_KEPT));
@@ -191,22 +200,41 @@ static bool equals_constant(const pith_scales *scales, size_t feature, double va
            (constant == rounded && constant != floor(constant) && (float)value == rounded);
 }
 
+static float scale_cell(const pith_scales *scales, const pith_data *data, size_t feature,
+                        double value)
+{
+    const float code = scales->missing_code[feature];
+    if (pith_is_missing_code(data, value) || (code != 0 && (float)value == code))
+        return NAN;
+    if (!isfinite(value))
+        return (float)value;
+    const double scaled = scale_value(scales, feature, value);
+    if (pith_is_constant(scales, feature))
+        return equals_constant(scales, feature, value) ? 0
+                                                       : (float)copysign(CHANGED_CONSTANT, scaled);
+    return (float)(fabs(scaled) <= FURTHEST ? scaled : copysign(FURTHEST, scaled));
+}
+
 void pith_scale_row(const pith_scales *scales, const pith_data *data, size_t stored_row,
                     float *values)
 {
+    /* Most cells need only the linear map, which these loops do a vector at a time. */
     const void *row = pith_row_address(data, stored_row);
-    for (size_t j = 0; j < data->features; j++) {
-        const double value = pith_value_at(row, data->type, j);
-        double scaled = scale_value(scales, j, value);
-        if (!(fabs(scaled) <= FURTHEST) && isfinite(value))
-            scaled = copysign(FURTHEST, scaled);
-        if (pith_is_constant(scales, j) && isfinite(value))
-            scaled = equals_constant(scales, j, value) ? 0 : copysign(CHANGED_CONSTANT, scaled);
-        if (pith_is_missing_code(data, value) ||
-            (scales->missing_code[j] != 0 && (float)value == scales->missing_code[j]))
-            scaled = NAN;
-        values[j] = (float)scaled;
+    const pith_scales s = *scales;
+    const size_t features = data->features;
+    if (data->type == PITH_F64) {
+        for (size_t j = 0; j < features; j++)
+            values[j] = (float)linear_map(&s, j, ((const double *)row)[j]);
+    } else {
+        pith_to_floats(row, data->type, values, features);
+        for (size_t j = 0; j < features; j++)
+            values[j] = (float)linear_map(&s, j, values[j]);
     }
+    const bool has_codes = data->schema && data->schema->missing_number_count;
+    for (size_t j = 0; j < features; j++)
+        if (has_codes || !(fabsf(values[j]) < KNEE) || s.low[j] == s.high[j] ||
+            s.missing_code[j] != 0)
+            values[j] = scale_cell(scales, data, j, pith_value_at(row, data->type, j));
 }
 
 void pith_unscale_special(const pith_scales *scales, const float *values, float *out,

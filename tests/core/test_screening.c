@@ -232,6 +232,19 @@ Test(screening, any_change_in_a_constant_column_is_flagged)
     }
 }
 
+Test(screening, a_wide_table_is_not_taken_for_a_sparse_one)
+{
+    enum { COLUMNS = 30, TRAINING = 200 };
+    pith_data train = table_rows(TRAINING, COLUMNS), fresh = table_rows(100, COLUMNS);
+    for (size_t row = 0; row < TRAINING; row++)
+        ((float *)train.values)[row * COLUMNS] = 0;
+    for (size_t row = 0; row < fresh.rows; row++)
+        ((float *)fresh.values)[row * COLUMNS] = 1e-6F;
+    detector d = train_detector(&train);
+    ASSERT_NEAR(share_flagged(d.model, fresh), 1, 0);
+    pith_destroy(d.model);
+}
+
 Test(screening, a_sparse_table_keeps_its_promise)
 {
     enum { COLUMNS = 100, TRAINING = 500 };
