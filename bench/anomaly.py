@@ -3,8 +3,7 @@
     python bench/anomaly.py build/pith FOLDER [--seeds 5] [-- FLAGS FOR TRAIN]
 
 FOLDER holds NAME-train.csv (normal rows) and NAME-test.csv (with a column `label`, 1 for an
-anomaly). A second group of tables, made by anomaly_tables.py, played no part in choosing the
-defaults.
+anomaly). A second group of tables, made by anomaly_tables.py, is a check on the defaults.
 """
 
 import argparse
