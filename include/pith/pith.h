@@ -1,9 +1,9 @@
 /* Create, train, run, save and load auto-encoders.
  *
- * A model lives in one arena. Creating, saving, loading and setting notes may allocate; training,
- * evaluation and inference never do. One thread at a time may use a model; pith_share gives
- * another thread its own way in to the same weights. Every call leaves the
- * caller's floating-point mode as it was. */
+ * A model lives in one arena. Creating, saving, loading and setting notes may allocate, as may
+ * the start of pith_fit; a training step, evaluation and inference never do. One thread at a time
+ * may use a model; pith_share gives another thread its own way in to the same weights. Every call
+ * leaves the caller's floating-point mode as it was. */
 #ifndef PITH_PITH_H
 #define PITH_PITH_H
 

@@ -1,14 +1,9 @@
 #include "cli/ranking.h"
 
-#include "base/sizes.h"
 #include "cli/console.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
-#include <strings.h>
-
-static const char *const NORMAL_LABELS[] = {"0", "normal", "good", "ok", "benign", "false", "no"};
 
 pith_status ranking_start(cli_job *job, size_t capacity, ranking *ranks)
 {
@@ -23,13 +18,9 @@ static bool is_normal(ranking *ranks, const char *label)
 {
     if (ranks->normal)
         return !strcmp(label, ranks->normal);
-    for (size_t i = 0; i < COUNT_OF(NORMAL_LABELS); i++)
-        if (!strcasecmp(label, NORMAL_LABELS[i]))
-            return true;
-    char *end;
-    double number = strtod(label, &end);
-    ranks->unclear |= !*end && number != 1; /* digits, or -1 and 1 */
-    return false;
+    const pith_label_meaning meaning = pith_meaning_of_label(label);
+    ranks->unclear |= meaning == PITH_LABEL_UNCLEAR; /* digits, or -1 and 1 */
+    return meaning == PITH_LABEL_NORMAL;
 }
 
 void ranking_add(ranking *ranks, const char *label, float score)
