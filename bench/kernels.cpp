@@ -79,45 +79,80 @@ void time_elementwise(benchmark::State &state, const Table &table, Kernel kernel
     state.counters["elements"] = rate(COUNT);
 }
 
-enum class Route { dense, sparse, fused };
-
-// One block of depth against one panel. The argument is the percentage of non-zeros, and only the
-// arithmetic on those counts.
-void time_product(benchmark::State &state, const Table &table, Route route)
+// The argument of each product is the percentage of non-zeros, and only the arithmetic on those
+// counts. b stays in L1.
+double density_of(const benchmark::State &state)
 {
-    const pith_kernels &k = *table.kernels;
-    size_t columns = route == Route::dense ? k.tile_columns : k.panel_vectors * k.lanes;
-    size_t depth = std::min<size_t>(PITH_BLOCK, 7168 / columns); // b stays in L1
-    Floats a(ROWS * depth, -1, 1, static_cast<double>(state.range(0)) / 100), b(depth * columns);
-    Floats c(ROWS * columns), mean(ROWS * columns), square(ROWS * columns, 0.1F, 1),
-        dots(ROWS * depth);
-    Floats carry(ROWS * depth * k.lanes);
-    uint64_t masks[ROWS];
-    size_t nonzeros = 0;
-    for (size_t row = 0; row < ROWS; row += PITH_BLOCK)
-        nonzeros +=
-            k.find_nonzeros(a + row * depth, depth, PITH_BLOCK, depth, masks + row, nullptr);
+    return static_cast<double>(state.range(0)) / 100;
+}
 
-    Arrays arrays;
-    pith_sparse_product job{};
-    pith_product &p = job.product;
+void time_dense(benchmark::State &state, const Table &table)
+{
+    const size_t columns = table.kernels->tile_columns;
+    Floats a(ROWS * PITH_BLOCK), b(PITH_BLOCK * columns), c(ROWS * columns);
+    pith_product p{};
     p.rows = ROWS;
     p.a = a;
     p.b = b;
     p.c = c;
-    p.depth = p.a_stride = depth;
+    p.depth = p.a_stride = PITH_BLOCK;
     p.a_step = 1;
     p.columns = p.b_stride = p.c_stride = columns;
-    job.masks = masks;
-    if (route == Route::fused) {
-        job.step = &arrays.step;
-        job.trained = {c, mean, square};
-        job.dots = dots;
-        job.carry = carry;
-    }
     while (state.KeepRunning())
-        route == Route::dense ? k.product(&p) : k.sparse_product(&job);
-    show_flops(state, table, (route == Route::fused ? 4.0 : 2.0) * nonzeros * columns);
+        table.kernels->product(&p);
+    show_flops(state, table, 2.0 * ROWS * PITH_BLOCK * columns);
+}
+
+void time_sparse(benchmark::State &state, const Table &table)
+{
+    const pith_kernels &k = *table.kernels;
+    const size_t panel = k.panel_vectors * k.lanes, columns = k.paired ? 2 * panel : panel;
+    Floats a(ROWS * PITH_BLOCK, -1, 1, density_of(state)), b(PITH_BLOCK * columns),
+        c(ROWS * columns);
+    uint64_t masks[ROWS];
+    size_t nonzeros = 0;
+    for (size_t row = 0; row < ROWS; row += PITH_BLOCK)
+        nonzeros += k.find_nonzeros(a + row * PITH_BLOCK, PITH_BLOCK, PITH_BLOCK, PITH_BLOCK,
+                                    masks + row, nullptr);
+    pith_sparse_product p{};
+    p.rows = ROWS;
+    p.masks = masks;
+    p.a = a;
+    p.a_stride = PITH_BLOCK;
+    p.b[0] = b;
+    p.b[1] = k.paired ? b + PITH_BLOCK * panel : nullptr;
+    p.c = c;
+    p.columns = p.c_stride = columns;
+    while (state.KeepRunning())
+        k.sparse_product(&p);
+    show_flops(state, table, 2.0 * nonzeros * columns);
+}
+
+// Both backward products and Adam.
+void time_fused(benchmark::State &state, const Table &table)
+{
+    const pith_kernels &k = *table.kernels;
+    const size_t rows = k.list_rows, units = PITH_BLOCK, columns = k.panel_vectors * k.lanes;
+    Floats x(rows * units, -1, 1, density_of(state)), dy(rows * columns),
+        dots(rows * units * k.lanes);
+    Floats weights(units * columns), mean(units * columns), square(units * columns, 0.1F, 1);
+    std::vector<uint64_t> row_masks(PITH_BLOCK), masks(rows);
+    std::vector<pith_nonzero> nonzeros(rows * units);
+    std::vector<size_t> bounds(units + 1);
+    for (size_t row = 0; row < rows; row += PITH_BLOCK)
+        k.find_nonzeros(x + row * units, units, PITH_BLOCK, units, row_masks.data(), &masks[row]);
+    Arrays arrays;
+    pith_list_product p{};
+    p.lists = {units, nonzeros.data(), bounds.data()};
+    k.list_nonzeros(x, units, rows, masks.data(), units, columns, p.lists);
+    p.columns = columns;
+    p.b = dy;
+    p.step = &arrays.step;
+    p.trained = {weights, mean, square};
+    p.dots = dots;
+    while (state.KeepRunning())
+        k.list_product(&p);
+    show_flops(state, table, 4.0 * bounds[units] * columns);
 }
 
 } // namespace
@@ -126,9 +161,9 @@ int main(int argc, char **argv)
 {
     benchmark::Initialize(&argc, argv);
     for (const Table &table : available_tables()) {
-        add_benchmark(table.name + "/dense", time_product, table, Route::dense)->Arg(100);
-        add_benchmark(table.name + "/sparse", time_product, table, Route::sparse)->Arg(20)->Arg(50);
-        add_benchmark(table.name + "/fused", time_product, table, Route::fused)->Arg(20)->Arg(50);
+        add_benchmark(table.name + "/dense", time_dense, table);
+        add_benchmark(table.name + "/sparse", time_sparse, table)->Arg(20)->Arg(50);
+        add_benchmark(table.name + "/fused", time_fused, table)->Arg(20)->Arg(50);
         for (const auto &kernel : ELEMENTWISE)
             add_benchmark(table.name + "/" + kernel.name, time_elementwise, table, kernel.call);
     }

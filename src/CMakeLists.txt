@@ -1,7 +1,8 @@
 target_sources(pith_objects PRIVATE
   base/hash.c base/version.c
   config/config.c config/settings.c config/text.c
-  kernels/backward.c kernels/dispatch.c kernels/gemm.c kernels/measure.c kernels/panels.c
+  kernels/dense_backward.c kernels/sparse_backward.c
+  kernels/dispatch.c kernels/gemm.c kernels/measure.c kernels/panels.c
   kernels/permutation.c kernels/public.c
   threads/team.c
   plan/planner.c

@@ -86,9 +86,12 @@ static inline __attribute__((always_inline)) void vec_transpose(vec rows[LANES])
     }
 }
 
+static inline vec vec_from_exponent(vec a)
+{
+    return _mm256_castsi256_ps(_mm256_slli_epi32(_mm256_castps_si256(a), 23));
+}
 static inline vec vec_exp(vec a) { return Sleef_expf8_u10avx2(a); }
 static inline vec vec_log(vec a) { return Sleef_logf8_u35avx2(a); }
-static inline vec vec_tanh(vec a) { return Sleef_tanhf8_u35avx2(a); }
 static inline vec vec_sincospi(vec a, vec *cosine)
 {
     Sleef___m256_2 both = Sleef_sincospif8_u35avx2(a);

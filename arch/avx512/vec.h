@@ -83,9 +83,12 @@ static inline __attribute__((always_inline)) void vec_transpose(vec rows[LANES])
     }
 }
 
+static inline vec vec_from_exponent(vec a)
+{
+    return _mm512_castsi512_ps(_mm512_slli_epi32(_mm512_castps_si512(a), 23));
+}
 static inline vec vec_exp(vec a) { return Sleef_expf16_u10avx512f(a); }
 static inline vec vec_log(vec a) { return Sleef_logf16_u35avx512f(a); }
-static inline vec vec_tanh(vec a) { return Sleef_tanhf16_u35avx512f(a); }
 static inline vec vec_sincospi(vec a, vec *cosine)
 {
     Sleef___m512_2 both = Sleef_sincospif16_u35avx512f(a);

@@ -108,9 +108,12 @@ static inline void vec_transpose(vec rows[LANES])
     }
 }
 
+static inline vec vec_from_exponent(vec a)
+{
+    return vreinterpretq_f32_u32(vshlq_n_u32(vreinterpretq_u32_f32(a), 23));
+}
 static inline vec vec_exp(vec a) { return SLEEF(expf4_u10)(a); }
 static inline vec vec_log(vec a) { return SLEEF(logf4_u35)(a); }
-static inline vec vec_tanh(vec a) { return SLEEF(tanhf4_u35)(a); }
 static inline vec vec_sincospi(vec a, vec *cosine)
 {
     Sleef_float32x4_t_2 both = SLEEF(sincospif4_u35)(a);

@@ -51,9 +51,18 @@ static inline float vec_sum(vec a) { return a; }
 /* Transposes a LANES by LANES block in place. */
 static inline void vec_transpose(vec rows[LANES]) { (void)rows; }
 
+/* 2^(e - 127), where e is the low 8 bits of a and the bit above them is clear; 0 if e is. */
+static inline vec vec_from_exponent(vec a)
+{
+    union {
+        float value;
+        uint32_t bits;
+    } word = {a};
+    word.bits <<= 23;
+    return word.value;
+}
 static inline vec vec_exp(vec a) { return Sleef_expf_u10(a); }
 static inline vec vec_log(vec a) { return Sleef_logf_u35(a); }
-static inline vec vec_tanh(vec a) { return Sleef_tanhf_u35(a); }
 /* Of pi times a. */
 static inline vec vec_sincospi(vec a, vec *cosine)
 {

@@ -11,7 +11,7 @@ static pith_stored per_feature(const pith_model *model, size_t index)
     pith_scales scales = model->weights->scales;
     const pith_scale_array array = pith_scale_array_at(&scales, index ? index - 1 : 0);
     size_t features = model->weights->config.features;
-    pith_matrix vector = {.depth = 1, .width = features, .panels = {features, 1, 1}};
+    pith_matrix vector = {.depth = 1, .width = features, .panels = pith_one_panel(features)};
     pith_stored stored = {.layout = pith_vector_tensor(PITH_NONE, (span){0, features}, 0),
                           .matrix = vector,
                           .array = index ? *array.values : model->weights->usual_cost,

@@ -3,57 +3,77 @@
 enum {
     LEAST_SHARE = 1 << 16, /* multiply-adds; less costs more to hand over than to do */
     AMPLE_SHARE = 1 << 22, /* no loss in cutting finer, so that a slow thread can be relieved */
-    SHARES_PER_THREAD = 4
+    SHARES_PER_THREAD = 4,
+    TILE_LINES = 4
 };
+
+size_t pith_count_shares(const pith_pass *pass, size_t cost)
+{
+    const size_t threads = pass->team->present;
+    if (threads == 1)
+        return 1;
+    const size_t each = max_size(min_size(cost / threads / AMPLE_SHARE, SHARES_PER_THREAD), 1);
+    return max_size(min_size(threads * each, cost / LEAST_SHARE), 1);
+}
 
 typedef struct sharing {
     pith_pass *pass;
-    size_t count, unit, shares; /* in each half */
-    pith_share_fn work;         /* or else: */
-    pith_half_fn work_on_half;
+    size_t count, unit, shares;
+    pith_share_fn work;
     void *context;
 } sharing;
 
 static void run_share(void *context, size_t task, unsigned worker)
 {
     const sharing *s = context;
-    span share = aligned_part(s->count, s->unit, s->shares, task % s->shares);
-    if (s->work)
-        s->work(s->context, s->pass, share, worker);
-    else
-        s->work_on_half(s->context, s->pass, task / s->shares, share, worker);
-}
-
-static void share(sharing s, size_t halves, size_t cost)
-{
-    size_t threads = s.pass->team->present, total = mul_sizes(s.count * halves, cost);
-    size_t each = max_size(min_size(total / threads / AMPLE_SHARE, SHARES_PER_THREAD), 1);
-    size_t tasks = min_size(threads * each, total / LEAST_SHARE);
-    s.shares = max_size(min_size(div_up(tasks, halves), div_up(s.count, s.unit)), 1);
-    if (tasks > 1) {
-        pith_team_for(s.pass->team, s.shares * halves, run_share, &s);
-        return;
-    }
-    for (size_t half = 0; half < halves; half++)
-        run_share(&s, half, 0);
+    s->work(s->context, s->pass, aligned_part(s->count, s->unit, s->shares, task), worker);
 }
 
 void pith_share_out(pith_pass *pass, size_t count, size_t unit, size_t cost, pith_share_fn work,
                     void *context)
 {
-    if (pass->team->present == 1)
+    const size_t wanted = pith_count_shares(pass, mul_sizes(count, cost));
+    if (wanted == 1) {
         work(context, pass, (span){0, count}, 0);
-    else
-        share((sharing){pass, count, unit, .work = work, .context = context}, 1, cost);
-}
-
-void pith_share_halves(pith_pass *pass, size_t halves, size_t count, size_t unit, size_t cost,
-                       pith_half_fn work, void *context)
-{
-    if (pass->team->present > 1) {
-        share((sharing){pass, count, unit, .work_on_half = work, .context = context}, halves, cost);
         return;
     }
-    for (size_t half = 0; half < halves; half++)
-        work(context, pass, half, (span){0, count}, 0);
+    sharing s = {pass, count, unit, min_size(wanted, div_up(count, unit)), work, context};
+    pith_team_for(pass->team, s.shares, run_share, &s);
+}
+
+typedef struct tiling {
+    span lines;
+    pith_panels panels;
+    pith_tile_fn work;
+    void *context;
+} tiling;
+
+/* Elements are counted a run of panels after another, and line by line within it. Returns how many
+ * lines of `columns` come before an element, to the nearest whole tile of a product. */
+static size_t lines_before(size_t element, span columns, size_t lines)
+{
+    if (element <= columns.first * lines)
+        return 0;
+    const size_t before = (element - columns.first * lines) / columns.count;
+    return before >= lines ? lines
+                           : min_size((before + TILE_LINES / 2) / TILE_LINES * TILE_LINES, lines);
+}
+
+static void run_tiles(void *context, pith_pass *pass, span elements, unsigned worker)
+{
+    const tiling *t = context;
+    for (span run = {0, t->panels.together}; run.first < t->panels.count; run.first += run.count) {
+        const span columns = pith_columns(t->panels, run);
+        const size_t first = lines_before(elements.first, columns, t->lines.count);
+        const size_t end = lines_before(elements.first + elements.count, columns, t->lines.count);
+        if (first < end)
+            t->work(t->context, pass, (span){t->lines.first + first, end - first}, run, worker);
+    }
+}
+
+void pith_share_tiles(pith_pass *pass, span lines, pith_panels panels, size_t element_cost,
+                      pith_tile_fn work, void *context)
+{
+    pith_share_out(pass, lines.count * panels.padded, 1, element_cost, run_tiles,
+                   &(tiling){lines, panels, work, context});
 }

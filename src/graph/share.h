@@ -29,12 +29,16 @@ static inline void pith_share_rows(pith_pass *pass, const pith_view *view, size_
                    context);
 }
 
-typedef void (*pith_half_fn)(void *context, pith_pass *pass, size_t half, span share,
+/* Work on some lines, which may be rows or units, of a run of panels. */
+typedef void (*pith_tile_fn)(void *context, pith_pass *pass, span lines, span panels,
                              unsigned worker);
 
-/* The same for each of one or two halves of a layer's columns. The first half goes to the first
- * threads, and the second to the rest. */
-void pith_share_halves(pith_pass *pass, size_t halves, size_t count, size_t unit, size_t cost,
-                       pith_half_fn work, void *context);
+/* Shares `lines` by all `panels` out in tiles that are `panels.together` wide, given the cost of
+ * one element. Each thread gets the same area, in as few panels as can be. */
+void pith_share_tiles(pith_pass *pass, span lines, pith_panels panels, size_t element_cost,
+                      pith_tile_fn work, void *context);
+
+/* How many shares `pith_share_out` makes of work that costs this much in all. */
+size_t pith_count_shares(const pith_pass *pass, size_t cost);
 
 #endif

@@ -18,6 +18,7 @@ static void adam(const pith_adam_step *step, pith_trainable trained, const float
                  size_t count)
 {
     const pith_adam_step factors = *step; /* a copy, which no store can alias */
-    FOR_VECTORS (i, left, count)
-        adam_vector(&factors, trained, i, vec_get(gradient + i, left), left);
+#define STEP(i, left) adam_vector(&factors, trained, i, vec_get(gradient + (i), left), left)
+    EACH_VECTOR(count, STEP);
+#undef STEP
 }

@@ -1,12 +1,12 @@
 /* The product with a transposed matrix, by dot products: cheaper than transposing it for few rows.
  */
 
-enum { DOT_COLUMNS = 4 };
+enum { DOT_COLUMNS = 4, DOT_ROWS = (ACCUMULATORS + 2) / (DOT_COLUMNS + 1) };
 
 SPECIALISED void dot_step(const float *a, size_t a_stride, const float *const b[DOT_COLUMNS],
                           size_t k, size_t left, vec sums[][DOT_COLUMNS], size_t height)
 {
-    vec lines[TILE_VECTORS];
+    vec lines[DOT_ROWS];
     UNROLL
     for (size_t r = 0; r < height; r++)
         lines[r] = vec_get_once(a + r * a_stride + k, left);
@@ -23,7 +23,7 @@ SPECIALISED void dot_step(const float *a, size_t a_stride, const float *const b[
 SPECIALISED void dot_tile(const pith_product *p, size_t row, size_t column, size_t height)
 {
     const float *a = p->a + row * p->a_stride, *b[DOT_COLUMNS];
-    vec sums[TILE_VECTORS][DOT_COLUMNS];
+    vec sums[DOT_ROWS][DOT_COLUMNS];
     UNROLL
     for (size_t j = 0; j < DOT_COLUMNS; j++) {
         b[j] = p->b + min_size(column + j, p->columns - 1) * p->b_stride;
@@ -36,7 +36,7 @@ SPECIALISED void dot_tile(const pith_product *p, size_t row, size_t column, size
         dot_step(a, p->a_stride, b, k, LANES, sums, height);
     if (k < p->depth)
         dot_step(a, p->a_stride, b, k, p->depth - k, sums, height);
-    float dots[TILE_VECTORS][DOT_COLUMNS];
+    float dots[DOT_ROWS][DOT_COLUMNS];
     UNROLL
     for (size_t r = 0; r < height; r++) {
         UNROLL
@@ -57,9 +57,9 @@ SPECIALISED void dot_tile(const pith_product *p, size_t row, size_t column, size
 static void dot_product(const pith_product *p)
 {
     for (size_t column = 0; column < p->columns; column += DOT_COLUMNS) {
-        for (size_t row = 0; row < p->rows; row += TILE_VECTORS) {
+        for (size_t row = 0; row < p->rows; row += DOT_ROWS) {
 #define TILE(constant) dot_tile(p, row, column, constant)
-            WITH_CONSTANT(min_size(TILE_VECTORS, p->rows - row), TILE_VECTORS, TILE)
+            WITH_CONSTANT(min_size(DOT_ROWS, p->rows - row), DOT_ROWS, TILE)
 #undef TILE
         }
     }

@@ -6,27 +6,40 @@ static void exponentiate(const float *x, float *y, size_t count)
         vec_put(y + i, vec_exp(vec_get(x + i, left)), left);
 }
 
-/* exp(-|x|), which cannot overflow. */
-static inline vec vec_decay(vec x) { return vec_exp(vec_sub(vec_set(0), vec_abs(x))); }
-
 static inline vec sigmoid_from_decay(vec x, vec decay)
 {
     vec one = vec_set(1);
     return vec_div(vec_select(vec_less(x, vec_set(0)), decay, one), vec_add(one, decay));
 }
 
+/* Runs X(f) with the constant f that equals `activation`. */
+#define WITH_ACTIVATION(activation, X)                                                             \
+    ((activation) == PITH_RELU      ? X(PITH_RELU)                                                 \
+     : (activation) == PITH_TANH    ? X(PITH_TANH)                                                 \
+     : (activation) == PITH_SIGMOID ? X(PITH_SIGMOID)                                              \
+                                    : X(PITH_LINEAR))
+
+SPECIALISED vec activated(pith_activation activation, vec a)
+{
+    if (activation == PITH_RELU)
+        return vec_max(vec_set(0), a);
+    if (activation == PITH_TANH)
+        return vec_tanh(a);
+    return activation == PITH_SIGMOID ? sigmoid_from_decay(a, vec_decay(a)) : a;
+}
+
+SPECIALISED void activate_as(pith_activation activation, const float *x, float *y, size_t count)
+{
+#define STEP(i, left) vec_put(y + (i), activated(activation, vec_get(x + (i), left)), left)
+    EACH_VECTOR(count, STEP);
+#undef STEP
+}
+
 static void activate(pith_activation activation, const float *x, float *y, size_t count)
 {
-    FOR_VECTORS (i, left, count) {
-        vec v = vec_get(x + i, left);
-        if (activation == PITH_RELU)
-            v = vec_max(vec_set(0), v);
-        else if (activation == PITH_TANH)
-            v = vec_tanh(v);
-        else if (activation == PITH_SIGMOID)
-            v = sigmoid_from_decay(v, vec_decay(v));
-        vec_put(y + i, v, left);
-    }
+#define ACTIVATE(constant) activate_as(constant, x, y, count)
+    WITH_ACTIVATION(activation, ACTIVATE);
+#undef ACTIVATE
 }
 
 /* f'(a), given h = f(a). */
@@ -48,12 +61,21 @@ static inline vec bend_at(pith_activation activation, vec h)
     return activation == PITH_SIGMOID ? vec_fma_by(h, -2, vec_set(1)) : vec_set(0);
 }
 
+SPECIALISED void chain_as(pith_activation activation, const float *h, float *gradient, size_t count)
+{
+#define STEP(i, left)                                                                              \
+    vec_put(gradient + (i),                                                                        \
+            vec_mul(vec_get(gradient + (i), left), slope_at(activation, vec_get(h + (i), left))),  \
+            left)
+    EACH_VECTOR(count, STEP);
+#undef STEP
+}
+
 static void chain(pith_activation activation, const float *h, float *gradient, size_t count)
 {
-    FOR_VECTORS (i, left, count) {
-        vec slope = slope_at(activation, vec_get(h + i, left));
-        vec_put(gradient + i, vec_mul(vec_get(gradient + i, left), slope), left);
-    }
+#define CHAIN(constant) chain_as(constant, h, gradient, count)
+    WITH_ACTIVATION(activation, CHAIN);
+#undef CHAIN
 }
 
 static float penalise(const pith_penalty *penalty, const float *h, float *gradient, float *slopes)
@@ -127,8 +149,10 @@ static void from_bytes(const uint8_t *x, float factor, float *y, size_t count)
 
 static void add_scaled(const float *x, float factor, float *y, size_t count)
 {
-    FOR_VECTORS (i, left, count)
-        vec_put(y + i, vec_fma_by(vec_get(x + i, left), factor, vec_get(y + i, left)), left);
+#define STEP(i, left)                                                                              \
+    vec_put(y + (i), vec_fma_by(vec_get(x + (i), left), factor, vec_get(y + (i), left)), left)
+    EACH_VECTOR(count, STEP);
+#undef STEP
 }
 
 static void add_product(const float *a, const float *b, float *y, size_t count)

@@ -21,6 +21,17 @@
 #define FOR_VECTORS(i, left, count)                                                                \
     for (size_t i = 0, (left) = (count); (i) < (count); (i) += LANES, (left) -= LANES)
 
+/* The same for a hot loop, as STEP(i, left): whole vectors get a copy of their own, without tests.
+ */
+#define EACH_VECTOR(count, STEP)                                                                   \
+    do {                                                                                           \
+        size_t at_ = 0;                                                                            \
+        for (; at_ + LANES <= (count); at_ += LANES)                                               \
+            STEP(at_, LANES);                                                                      \
+        if (at_ < (count))                                                                         \
+            STEP(at_, (count) % LANES);                                                            \
+    } while (0)
+
 /* Runs X(n) with the constant n that equals `value`, from 1 to `most`. */
 #define CASE_UP_TO(n, most, X)                                                                     \
     case n:                                                                                        \
@@ -85,24 +96,35 @@ static inline vec vec_sign(vec v)
     return vec_select(vec_less(v, zero), vec_set(-1), vec_keep(vec_less(zero, v), vec_set(1)));
 }
 
+/* On a 32-bit CPU, GCC would count 64 bits by a call. */
+static inline size_t lowest_bit(uint64_t mask)
+{
+    if (sizeof(size_t) == sizeof mask)
+        return (size_t)__builtin_ctzll(mask);
+    uint32_t low = (uint32_t)mask;
+    return (size_t)__builtin_ctz(low ? low : (uint32_t)(mask >> 32)) + (low ? 0 : 32);
+}
+
 /* Spreads the prefetching of a product's `upcoming` memory over `turns` calls of fetch_some. */
 typedef struct fetcher {
     const float *const *arrays;
     size_t done, count, each;
 } fetcher;
 
-static inline fetcher plan_fetch(const pith_product *p, size_t turns)
+static inline fetcher plan_fetch(const float *const arrays[3], size_t count, size_t turns)
 {
-    size_t each = p->upcoming_count ? div_up(p->upcoming_count, max_size(turns, 1)) : 0;
-    return (fetcher){p->upcoming, 0, p->upcoming_count, round_up(each, PITH_LINE)};
+    size_t each = count ? div_up(count, max_size(turns, 1)) : 0;
+    return (fetcher){arrays, 0, count, round_up(each, PITH_LINE)};
 }
 
 static inline void fetch_some(fetcher *f)
 {
     size_t end = min_size(f->done + f->each, f->count);
-    for (size_t i = 0; i < 3 && f->arrays[i]; i++) {
-        for (size_t at = f->done; at < end; at += PITH_LINE)
-            __builtin_prefetch(f->arrays[i] + at);
+    for (; f->done < end; f->done += PITH_LINE) {
+        UNROLL
+        for (size_t i = 0; i < 3; i++) {
+            if (f->arrays[i])
+                __builtin_prefetch(f->arrays[i] + f->done);
+        }
     }
-    f->done = end;
 }

@@ -12,36 +12,49 @@ static inline vec get_targets(const float *targets, size_t left)
  * in [1, 2], so a run of them is multiplied up and shares one logarithm. */
 enum { RUN = 64 * LANES };
 
+typedef struct bernoulli_sums {
+    vec linear, product;
+} bernoulli_sums;
+
+/* One vector of features. `factors` holds exp(-|y|), and with `costs` gets the factors instead. */
+SPECIALISED void bernoulli_step(const float *logits, const float *targets, float weight,
+                                float *gradient, float *costs, float *factors, bernoulli_sums *sums,
+                                size_t i, size_t left)
+{
+    vec y = vec_get(logits + i, left), target = get_targets(targets + i, left);
+    vec_mask seen = vec_equal(target, target);
+    vec decay = vec_load(factors + i), factor = vec_add(vec_set(1), vec_keep(seen, decay));
+    vec linear = vec_keep(seen, vec_sub(vec_max(vec_set(0), y), vec_mul(y, target)));
+    sums->linear = vec_add(sums->linear, linear);
+    sums->product = vec_mul(sums->product, factor);
+    if (gradient) {
+        vec error = vec_keep(seen, vec_sub(sigmoid_from_decay(y, decay), target));
+        vec_put(gradient + i, vec_mul(error, vec_set(weight)), left);
+    }
+    if (costs) {
+        vec_add_to(costs + i, linear, left);
+        vec_store(factors + i, factor);
+    }
+}
+
 static float bernoulli_run(const float *logits, const float *targets, float weight, float *gradient,
                            float *costs, size_t count)
 {
-    /* A call spills every vector register, so the calls have a loop of their own. */
-    float decays[RUN];
-    FOR_VECTORS (i, left, count)
-        vec_store(decays + i, vec_decay(vec_get(logits + i, left)));
-
-    vec sum = vec_set(0), product = vec_set(1);
-    FOR_VECTORS (i, left, count) {
-        vec y = vec_get(logits + i, left), target = get_targets(targets + i, left);
-        vec_mask seen = vec_equal(target, target);
-        vec decay = vec_load(decays + i), factor = vec_add(vec_set(1), vec_keep(seen, decay));
-        vec linear = vec_keep(seen, vec_sub(vec_max(vec_set(0), y), vec_mul(y, target)));
-        sum = vec_add(sum, linear);
-        product = vec_mul(product, factor);
-        if (gradient) {
-            vec error = vec_keep(seen, vec_sub(sigmoid_from_decay(y, decay), target));
-            vec_put(gradient + i, vec_mul(error, vec_set(weight)), left);
-        }
-        if (costs) {
-            vec_add_to(costs + i, linear, left);
-            vec_store(decays + i, factor);
-        }
-    }
+    /* In one loop, the chain of dependent steps would be too long for the core to overlap. */
+    float factors[RUN];
+#define STEP(i, left) vec_store(factors + (i), vec_decay(vec_get(logits + (i), left)))
+    EACH_VECTOR(count, STEP);
+#undef STEP
+    bernoulli_sums sums = {vec_set(0), vec_set(1)};
+#define STEP(i, left)                                                                              \
+    bernoulli_step(logits, targets, weight, gradient, costs, factors, &sums, i, left)
+    EACH_VECTOR(count, STEP);
+#undef STEP
     if (costs) {
         FOR_VECTORS (i, left, count)
-            vec_add_to(costs + i, vec_log(vec_load(decays + i)), left);
+            vec_add_to(costs + i, vec_log(vec_load(factors + i)), left);
     }
-    return vec_sum(vec_add(sum, vec_log(product)));
+    return vec_sum(vec_add(sums.linear, vec_log(sums.product)));
 }
 
 static float bernoulli_loss(const float *logits, const float *targets, float weight,

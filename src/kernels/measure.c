@@ -33,18 +33,22 @@ static double best_seconds(const pith_kernels *kernels, trial *t, bool skipping)
                                 .trained = {t->weights, t->mean, t->square}};
     const pith_operand x = {t->x, ROWS, DEPTH, DEPTH, {t->by_row, t->by_column}};
     const pith_adam_step still = pith_adam_factors(&(pith_adam_args){0, 0.9, 0.999, 1e-8, 0, 1});
-    const pith_route route = skipping ? PITH_ROUTE_SPARSE_X : PITH_ROUTE_DENSE;
-    const pith_forward forward = {route, &matrix, x, NULL, PITH_LINEAR, t->y, WIDTH};
-    const pith_backward backward = {
-        route, &matrix, {0, matrix.panels.count}, x, t->y, WIDTH, .dx = t->dx, .step = &still};
+    const pith_forward forward = {skipping, &matrix, x, NULL, PITH_LINEAR, t->y, WIDTH};
+    const pith_backward backward = {&matrix, x,      {.values = t->y, .stride = WIDTH},
+                                    t->dx,   &still, ROWS};
+    const span rows = {0, ROWS}, units = {0, DEPTH}, panels = {0, matrix.panels.count};
     double best = INFINITY;
     for (double begin = pith_seconds(), now = begin; now - begin < 0.04;) {
         double before = now;
-        for (size_t block = 0; skipping && block < ROWS / PITH_BLOCK; block++)
-            pith_find_pattern(kernels, &x, block);
-        for (size_t panel = 0; panel < matrix.panels.count; panel++)
-            pith_multiply(kernels, &forward, (span){0, ROWS}, panel);
-        pith_backpropagate(kernels, &backward, (span){0, DEPTH}, t->scratch);
+        if (skipping)
+            pith_find_pattern(kernels, &x, (span){0, pith_pattern_squares(&x)});
+        pith_multiply(kernels, &forward, rows, panels);
+        if (skipping) {
+            pith_sparse_x_gradients(kernels, &backward, units, t->scratch);
+        } else {
+            pith_dense_dx(kernels, &backward, rows, units, t->scratch);
+            pith_dense_gradient(kernels, &backward, units, panels, t->scratch);
+        }
         now = pith_seconds();
         best = fmin(best, now - before);
     }

@@ -6,15 +6,23 @@
 enum {
     PIPELINE = 8, /* independent sums that keep a core's multiply-adders busy */
     FEW_ROWS = 4, /* below this the dense tile reuses too little to win */
-    DENSE_DEPTH = 256
+    DENSE_DEPTH = 128
 };
+
+pith_panels pith_cut_columns(const pith_kernels *kernels, size_t width, size_t vectors,
+                             size_t together)
+{
+    const size_t lanes = kernels->lanes, total = div_up(width, lanes);
+    if (total <= vectors)
+        return pith_one_panel(total * lanes);
+    const size_t count = round_up(div_up(total, vectors), together);
+    return (pith_panels){total * lanes,         lanes,        count, together,
+                         total / count * lanes, total % count};
+}
 
 pith_panels pith_cut_panels(const pith_kernels *kernels, size_t width)
 {
-    size_t vectors = div_up(width, kernels->lanes);
-    size_t count = div_up(vectors, kernels->panel_vectors);
-    return (pith_panels){vectors * kernels->lanes, kernels->lanes,
-                         count > 1 ? round_up(count, 2) : 1};
+    return pith_cut_columns(kernels, width, kernels->panel_vectors, kernels->paired ? 2 : 1);
 }
 
 size_t pith_pattern_masks(size_t rows, size_t columns)
@@ -22,18 +30,18 @@ size_t pith_pattern_masks(size_t rows, size_t columns)
     return mul_sizes(div_up(rows, PITH_BLOCK), round_up(columns, PITH_BLOCK));
 }
 
-size_t pith_find_pattern(const pith_kernels *kernels, const pith_operand *x, size_t row_block)
+size_t pith_find_pattern(const pith_kernels *kernels, const pith_operand *x, span squares)
 {
-    size_t row = row_block * PITH_BLOCK, nonzeros = 0;
-    uint64_t *by_column = x->pattern.by_column;
-    if (by_column)
-        by_column += row_block * round_up(x->columns, PITH_BLOCK);
-    for (size_t column = 0; column < x->columns; column += PITH_BLOCK)
-        nonzeros += kernels->find_nonzeros(x->values + row * x->stride + column, x->stride,
-                                           min_size(PITH_BLOCK, x->rows - row),
-                                           min_size(PITH_BLOCK, x->columns - column),
-                                           x->pattern.by_row + column / PITH_BLOCK * x->rows + row,
-                                           by_column ? by_column + column : NULL);
+    const size_t across = div_up(x->columns, PITH_BLOCK);
+    size_t nonzeros = 0;
+    for (size_t square = squares.first; square < squares.first + squares.count; square++) {
+        const size_t row = square / across * PITH_BLOCK, column = square % across * PITH_BLOCK;
+        nonzeros += kernels->find_nonzeros(
+            x->values + row * x->stride + column, x->stride, min_size(PITH_BLOCK, x->rows - row),
+            min_size(PITH_BLOCK, x->columns - column),
+            x->pattern.by_row + column / PITH_BLOCK * x->rows + row,
+            x->pattern.by_column ? x->pattern.by_column + square * PITH_BLOCK : NULL);
+    }
     return nonzeros;
 }
 
@@ -42,56 +50,96 @@ double pith_skipping_cost(const pith_kernels *kernels, const pith_operand *x, si
 {
     if (x->rows < FEW_ROWS)
         return 0;
-    size_t vectors = pith_panel(pith_cut_panels(kernels, width), 0).count / kernels->lanes;
+    size_t vectors = div_up(width, kernels->lanes);
     double even = kernels->break_even * (double)min_size(vectors, PIPELINE) / PIPELINE;
     return (double)nonzeros / (even * (double)x->rows * (double)x->columns);
 }
 
-void pith_multiply(const pith_kernels *kernels, const pith_forward *job, span rows, size_t panel)
+/* The floats of a panel that follow row `end`, as far as the next product will read them. A few
+ * rows would not use all of them. */
+static size_t upcoming_floats(const pith_matrix *matrix, span rows, span columns, size_t end,
+                              size_t depth)
+{
+    return rows.count < FEW_ROWS ? 0 : min_size(depth, matrix->depth - end) * columns.count;
+}
+
+static void multiply_sparse(const pith_kernels *kernels, const pith_forward *job, span rows,
+                            span panels)
 {
     const pith_matrix *matrix = job->matrix;
     const pith_operand *x = &job->x;
-    const bool sparse = job->route == PITH_ROUTE_SPARSE_X;
-    assert(sparse ? x->pattern.by_row != NULL : job->route == PITH_ROUTE_DENSE);
-    assert(x->columns == matrix->depth && rows.first + rows.count <= x->rows);
+    const span columns = pith_columns(matrix->panels, panels);
+    const span each[2] = {pith_panel(matrix->panels, panels.first),
+                          pith_panel(matrix->panels, panels.first + panels.count - 1)};
+    pith_sparse_product p = {.rows = rows.count,
+                             .columns = columns.count,
+                             .a_stride = x->stride,
+                             .start = job->bias ? job->bias + columns.first : NULL,
+                             .c = job->y + rows.first * job->y_stride + columns.first,
+                             .c_stride = job->y_stride};
+    for (size_t k = 0, end; k < matrix->depth; k = end) {
+        end = min_size(k + PITH_BLOCK, matrix->depth);
+        p.masks = x->pattern.by_row + k / PITH_BLOCK * x->rows + rows.first;
+        p.a = x->values + rows.first * x->stride + k;
+        p.relu = job->activation == PITH_RELU && end == matrix->depth;
+        for (size_t i = 0; i < panels.count; i++) {
+            p.b[i] = matrix->trained.weights + pith_offset(matrix, each[i], k);
+            p.upcoming[i] = matrix->trained.weights + pith_offset(matrix, each[i], end);
+        }
+        p.upcoming_count = upcoming_floats(matrix, rows, each[1], end, PITH_BLOCK);
+        kernels->sparse_product(&p);
+        p.start = p.c;
+        p.start_stride = p.c_stride;
+    }
+}
+
+static void multiply_dense(const pith_kernels *kernels, const pith_forward *job, span rows,
+                           size_t panel)
+{
+    const pith_matrix *matrix = job->matrix;
+    const pith_operand *x = &job->x;
     const span columns = pith_panel(matrix->panels, panel);
-    const float *end = matrix->trained.weights + pith_matrix_floats(matrix);
-    pith_sparse_product block = {.product = {
-                                     .rows = rows.count,
-                                     .columns = columns.count,
-                                     .a_stride = x->stride,
-                                     .a_step = 1,
-                                     .b = matrix->trained.weights + matrix->depth * columns.first,
-                                     .b_stride = columns.count,
-                                     .start = job->bias ? job->bias + columns.first : NULL,
-                                     .c = job->y + rows.first * job->y_stride + columns.first,
-                                     .c_stride = job->y_stride,
-                                 }};
-    pith_product *p = &block.product;
-    const size_t deepest = sparse ? PITH_BLOCK : DENSE_DEPTH;
-    for (size_t k = 0; k < matrix->depth; k += deepest) {
-        p->depth = min_size(deepest, matrix->depth - k);
-        p->a = x->values + rows.first * x->stride + k;
-        p->relu = job->activation == PITH_RELU && k + p->depth == matrix->depth;
-        /* The next block follows this one, across panels too. A few rows would not use all of it.
-         */
-        const float *next = p->b + p->depth * columns.count;
-        if (rows.count >= FEW_ROWS) {
-            p->upcoming[0] = next;
-            p->upcoming_count = min_size(deepest * columns.count, (size_t)(end - next));
-        }
-        if (sparse) {
-            block.masks = x->pattern.by_row + k / PITH_BLOCK * x->rows + rows.first;
-            kernels->sparse_product(&block);
-        } else {
-            kernels->product(p);
-        }
-        p->b = next;
-        p->start = p->c;
-        p->start_stride = p->c_stride;
+    pith_product p = {.rows = rows.count,
+                      .columns = columns.count,
+                      .a_stride = x->stride,
+                      .a_step = 1,
+                      .b_stride = columns.count,
+                      .start = job->bias ? job->bias + columns.first : NULL,
+                      .c = job->y + rows.first * job->y_stride + columns.first,
+                      .c_stride = job->y_stride};
+    const size_t deepest = DENSE_DEPTH;
+    for (size_t k = 0, end; k < matrix->depth; k = end) {
+        end = matrix->depth - k < deepest + deepest / 4 ? matrix->depth : k + deepest;
+        p.depth = end - k;
+        p.a = x->values + rows.first * x->stride + k;
+        p.b = matrix->trained.weights + pith_offset(matrix, columns, k);
+        p.relu = job->activation == PITH_RELU && end == matrix->depth;
+        p.upcoming[0] = p.b + p.depth * columns.count;
+        p.upcoming_count = upcoming_floats(matrix, rows, columns, end, deepest);
+        kernels->product(&p);
+        p.start = p.c;
+        p.start_stride = p.c_stride;
+    }
+}
+
+void pith_multiply(const pith_kernels *kernels, const pith_forward *job, span rows, span panels)
+{
+    const pith_panels all = job->matrix->panels;
+    assert(!job->sparse || job->x.pattern.by_row);
+    assert(job->x.columns == job->matrix->depth && rows.first + rows.count <= job->x.rows);
+    assert(panels.first % all.together == 0 && panels.count % all.together == 0);
+    const size_t together = job->sparse ? all.together : 1;
+    for (size_t panel = panels.first; panel < panels.first + panels.count; panel += together) {
+        if (job->sparse)
+            multiply_sparse(kernels, job, rows, (span){panel, together});
+        else
+            multiply_dense(kernels, job, rows, panel);
     }
     if (job->activation == PITH_TANH || job->activation == PITH_SIGMOID) {
-        for (float *y = p->c; y < p->c + rows.count * p->c_stride; y += p->c_stride)
+        const span columns = pith_columns(all, panels);
+        for (size_t row = rows.first; row < rows.first + rows.count; row++) {
+            float *y = job->y + row * job->y_stride + columns.first;
             kernels->activate(job->activation, y, y, columns.count);
+        }
     }
 }

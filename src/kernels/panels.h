@@ -7,33 +7,38 @@
 #include "base/sizes.h"
 #include "kernels/table.h"
 
-/* Columns, padded to whole vectors and cut into panels of nearly equal width. Several panels form
- * two halves, and a thread stays on one half through all of a layer's products, so that the weights
- * never travel between the caches of distant cores. */
+/* Columns, padded to whole vectors and cut into panels. The first `wider` have `narrow` + `lanes`
+ * columns, and the rest `narrow`. The forward product takes `together` panels at once. */
 typedef struct pith_panels {
-    size_t padded, lanes, count;
+    size_t padded, lanes, count, together;
+    size_t narrow, wider;
 } pith_panels;
 
-pith_panels pith_cut_panels(const pith_kernels *kernels, size_t width);
-
-static inline size_t pith_halves(pith_panels panels) { return panels.count > 1 ? 2 : 1; }
-
-/* The panels of a half, and its columns. */
-static inline span pith_half_panels(pith_panels panels, size_t half)
+static inline pith_panels pith_one_panel(size_t columns)
 {
-    return even_part(panels.count, pith_halves(panels), half);
+    return (pith_panels){
+        .padded = columns, .lanes = 1, .count = 1, .together = 1, .narrow = columns};
 }
 
-static inline span pith_half(pith_panels panels, size_t half)
+/* The panels of a layer with `width` outputs. */
+pith_panels pith_cut_panels(const pith_kernels *kernels, size_t width);
+
+/* Panels of at most `vectors` vectors each, in a multiple of `together` unless one is enough. */
+pith_panels pith_cut_columns(const pith_kernels *kernels, size_t width, size_t vectors,
+                             size_t together);
+
+/* The columns of a run of panels, and of one. */
+static inline span pith_columns(pith_panels panels, span run)
 {
-    return aligned_part(panels.padded, panels.lanes, pith_halves(panels), half);
+    const size_t end = run.first + run.count;
+    const size_t first =
+        run.first * panels.narrow + min_size(run.first, panels.wider) * panels.lanes;
+    return (span){first, end * panels.narrow + min_size(end, panels.wider) * panels.lanes - first};
 }
 
 static inline span pith_panel(pith_panels panels, size_t index)
 {
-    size_t each = pith_half_panels(panels, 0).count;
-    span half = pith_half(panels, index / each);
-    return within(half, aligned_part(half.count, panels.lanes, each, index % each));
+    return pith_columns(panels, (span){index, 1});
 }
 
 /* A [depth][width] matrix. The panel of `columns` is a row-major [depth][columns.count] at offset
@@ -50,9 +55,17 @@ static inline size_t pith_matrix_floats(const pith_matrix *matrix)
     return matrix->depth * matrix->panels.padded;
 }
 
+/* Where a row of the panel of `columns` starts. */
+static inline size_t pith_offset(const pith_matrix *matrix, span columns, size_t row)
+{
+    return matrix->depth * columns.first + row * columns.count;
+}
+
 static inline pith_trainable pith_trained_at(const pith_matrix *matrix, size_t offset)
 {
     const pith_trainable *t = &matrix->trained;
+    if (!t->mean)
+        return (pith_trainable){t->weights + offset, NULL, NULL};
     return (pith_trainable){t->weights + offset, t->mean + offset, t->square + offset};
 }
 
@@ -68,20 +81,17 @@ size_t pith_pattern_masks(size_t rows, size_t columns);
 typedef struct pith_operand {
     const float *values; /* [rows][columns] */
     size_t rows, columns, stride;
-    pith_pattern pattern; /* read only on PITH_ROUTE_SPARSE_X */
+    pith_pattern pattern; /* read only where its zeros are skipped */
 } pith_operand;
 
-/* Whose zeros a layer's products skip. */
-typedef enum pith_route {
-    PITH_ROUTE_DENSE,    /* nobody's */
-    PITH_ROUTE_SPARSE_X, /* the input's */
-    /* Those of the output's gradient. Only backward, for a gradient that goes straight into Adam,
-     * and without dx. */
-    PITH_ROUTE_SPARSE_DY
-} pith_route;
+/* A pattern is found a square of PITH_BLOCK rows and columns at a time. */
+static inline size_t pith_pattern_squares(const pith_operand *x)
+{
+    return div_up(x->rows, PITH_BLOCK) * div_up(x->columns, PITH_BLOCK);
+}
 
-/* Fills in one block of rows of x's pattern, and returns its number of non-zeros. */
-size_t pith_find_pattern(const pith_kernels *kernels, const pith_operand *x, size_t row_block);
+/* Fills in some squares of x's pattern, and returns their number of non-zeros. */
+size_t pith_find_pattern(const pith_kernels *kernels, const pith_operand *x, span squares);
 
 /* The time of a product of x with `width` columns that skips its zeros, over that of a dense one.
  */
@@ -90,7 +100,7 @@ double pith_skipping_cost(const pith_kernels *kernels, const pith_operand *x, si
 
 /* y = activation(x . matrix + bias). The padding of y's rows is written too. */
 typedef struct pith_forward {
-    pith_route route;
+    bool sparse; /* skip the zeros of x */
     const pith_matrix *matrix;
     pith_operand x;
     const float *bias; /* padded like a row of y; or NULL */
@@ -99,37 +109,39 @@ typedef struct pith_forward {
     size_t y_stride;
 } pith_forward;
 
-void pith_multiply(const pith_kernels *kernels, const pith_forward *job, span rows, size_t panel);
+/* `panels` starts at a multiple of `together`, and has a multiple of it. */
+void pith_multiply(const pith_kernels *kernels, const pith_forward *job, span rows, span panels);
 
-/* The gradients of y = x . matrix, for some of its panels. The matrix's is added to
- * matrix->gradient, or else goes into Adam. dx, shaped like x, gets those panels' part of
- * dy . matrix' from the weights as they were; on PITH_ROUTE_SPARSE_X only at x's
- * non-zeros, with 0 elsewhere. */
+/* The gradients of y = x . matrix. The matrix's is added to matrix->gradient, or else goes into
+ * Adam. dx is dy . matrix', from the weights as they were. Below, `units` are rows of the matrix,
+ * and so columns of x. */
 typedef struct pith_backward {
-    pith_route route;
     const pith_matrix *matrix;
-    span panels;
     pith_operand x;
-    const float *dy; /* [x.rows][padded width], with zeros in the padding */
-    size_t dy_stride;
-    /* For PITH_ROUTE_SPARSE_DY: the by_column pattern of the panels' columns of dy. */
-    const uint64_t *dy_masks;
-    size_t dy_mask_stride; /* from one block of rows to the next */
-    float *dx;             /* or NULL */
+    pith_operand dy; /* [x.rows][padded width], with zeros in the padding */
+    float *dx;       /* shaped like x; or NULL */
     const pith_adam_step *step;
+    size_t most_rows; /* that the scratch was sized for */
 } pith_backward;
 
-/* Floats of scratch for one thread in the two functions below, on up to `rows` rows; `sparse_dx` if
- * dx may be wanted on PITH_ROUTE_SPARSE_X. */
-size_t pith_backward_scratch(const pith_kernels *kernels, const pith_matrix *matrix, size_t rows,
-                             bool sparse_dx);
+/* Each route's scratch for one thread, in floats, on up to `rows` rows. */
+size_t pith_dense_scratch(const pith_kernels *kernels, const pith_matrix *matrix);
+size_t pith_sparse_x_scratch(const pith_kernels *kernels, const pith_matrix *matrix, size_t rows,
+                             bool with_dx);
+size_t pith_sparse_dy_scratch(const pith_kernels *kernels, const pith_matrix *matrix, size_t rows);
 
-/* `units` are rows of the matrix, and so columns of x. */
-void pith_backpropagate(const pith_kernels *kernels, const pith_backward *job, span units,
-                        float *scratch);
+/* The dense route: all of dx, which needs only the shape of x, and then the matrix's gradient. */
+void pith_dense_dx(const pith_kernels *kernels, const pith_backward *job, span rows, span units,
+                   float *scratch);
+void pith_dense_gradient(const pith_kernels *kernels, const pith_backward *job, span units,
+                         span panels, float *scratch);
 
-/* dx alone, everywhere. Reads no values of x, only its shape. */
-void pith_multiply_transposed(const pith_kernels *kernels, const pith_backward *job, span units,
-                              float *scratch);
+/* Both in one pass over the non-zeros of x. Where x is zero, dx is set to zero. */
+void pith_sparse_x_gradients(const pith_kernels *kernels, const pith_backward *job, span units,
+                             float *scratch);
+
+/* The matrix's gradient over the non-zeros of dy, into Adam. `panels` is at most two. */
+void pith_sparse_dy_gradient(const pith_kernels *kernels, const pith_backward *job, span units,
+                             span panels, float *scratch);
 
 #endif

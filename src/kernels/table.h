@@ -6,9 +6,8 @@
 #include "kernels/embedding.h"
 #include "pith/kernels.h"
 
-#define PITH_LINE 16          /* floats in a cache line */
-#define PITH_CARRYING_LANES 8 /* fewer are cheap to add up */
-#define PITH_BLOCK 64         /* the depth that one mask of non-zeros covers */
+#define PITH_LINE 16  /* floats in a cache line */
+#define PITH_BLOCK 64 /* the depth that one mask of non-zeros covers */
 
 /* Up to here the variance is exp(log-variance). Above, it goes on along its tangent and draws keep
  * their width, so that a wild unit has a finite loss and a gradient that brings it back. */
@@ -45,26 +44,52 @@ typedef struct pith_product {
     size_t upcoming_count;
 } pith_product;
 
-/* The same product over the non-zeros of a. Here depth <= PITH_BLOCK, and columns is a whole number
- * of vectors, at most a panel's. */
+/* The same product over the non-zeros of a[rows][up to PITH_BLOCK]. b is one panel or two: each is
+ * [depth][a whole number of vectors], and the second is as wide as the first or a vector less. */
 typedef struct pith_sparse_product {
-    pith_product product;
+    size_t rows, columns;  /* of both panels together */
     const uint64_t *masks; /* [rows]; a(r, k) takes part if bit k of masks[r] is set */
-    /* With `step`, the result is the gradient of `trained` (rows c_stride apart): it goes from
-     * registers into Adam, and c is not written. */
+    const float *a;
+    size_t a_stride;
+    const float *b[2]; /* the second is NULL unless the table has `paired` panels */
+    const float *start;
+    size_t start_stride;
+    float *c;
+    size_t c_stride;
+    bool relu;
+    const float *upcoming[3];
+    size_t upcoming_count;
+} pith_sparse_product;
+
+typedef struct pith_nonzero {
+    uint16_t offset; /* in bytes, of the row of b that it multiplies */
+    uint16_t row;
+    float value;
+} pith_nonzero;
+
+/* The non-zeros in some columns of a block of rows, column after column. A block has at most the
+ * table's `list_rows`. */
+typedef struct pith_lists {
+    size_t count;
+    pith_nonzero *nonzeros;
+    size_t *bounds; /* [count + 1]; list i is nonzeros[bounds[i]] up to nonzeros[bounds[i + 1]] */
+} pith_lists;
+
+/* c[i][columns] = start[i] + the sum over list i of value * its row of b. With the lists of x's
+ * columns and a panel of dy for b, that is a panel of the weights' gradient. */
+typedef struct pith_list_product {
+    pith_lists lists;
+    size_t columns; /* a whole number of vectors, at most a panel's; also the stride of all but b */
+    const float *b;
+    const float *start; /* NULL for zeros, or c itself */
+    float *c;
+    /* With `step`, the result goes from registers into Adam for `trained`, and c is not written. */
     const pith_adam_step *step;
     pith_trainable trained;
-    /* With `dots`, for each (r, k) that takes part,
-     *   dots[r * a_stride + k * a_step] += dot(row r of trained.weights, row k of b),
-     * from the weights before Adam: a layer's input gradient, from the same loads of b. */
+    /* Or NULL. A vector for each non-zero, to which its row of b times row i of trained.weights
+     * is added, from the weights before Adam. Its lanes add up to a part of dx. */
     float *dots;
-    /* Adding up a vector's lanes is slow, so a run of panels under the same masks can do it once.
-     * `carry` then has room for a vector per element of a. With carry_in, the dot products go on
-     * from it; with carry_out, they go to it instead of `dots`. A table of fewer than
-     * PITH_CARRYING_LANES lanes ignores all three. */
-    float *carry;
-    bool carry_in, carry_out;
-} pith_sparse_product;
+} pith_list_product;
 
 #define PITH_WINDOW                                                                                \
     4 /* a convolution's window is this wide and high; its stride is 2, its padding 1 */
@@ -132,14 +157,16 @@ typedef struct pith_norm_totals {
 struct pith_kernels {
     size_t lanes;         /* floats in a vector */
     size_t tile_columns;  /* the width at which `product` runs best */
-    size_t panel_vectors; /* the widest sparse product */
+    size_t panel_vectors; /* the widest panel */
+    bool paired;          /* `sparse_product` has registers for two panels */
+    size_t list_rows;     /* that many rows of a panel fit in L1; a multiple of PITH_BLOCK */
     float break_even;     /* the density below which skipping zeros pays */
 
     void (*product)(const pith_product *product);
     void (*sparse_product)(const pith_sparse_product *product);
+    void (*list_product)(const pith_list_product *product);
 
-    /* The same by dot products, for a few rows: a_step is 1, and b is [columns][depth], unpadded.
-     */
+    /* `product` by dot products, for a few rows: a_step is 1, and b is [columns][depth]. */
     void (*dot_product)(const pith_product *product);
 
     /* to[c][r] = from[r][c], or for `pack`, to[r][c] = from[r][c]. Both fill each row of `to` with
@@ -153,6 +180,15 @@ struct pith_kernels {
      * Writes row_masks[rows] and, unless it is NULL, column_masks[PITH_BLOCK]. */
     size_t (*find_nonzeros)(const float *x, size_t stride, size_t rows, size_t columns,
                             uint64_t *row_masks, uint64_t *column_masks);
+
+    /* Fills in the lists of x[rows][lists.count], from bounds[0] on, for a b whose rows are
+     * b_stride floats apart. `masks` has a mask for each column, and each block of rows is
+     * mask_stride on. */
+    void (*list_nonzeros)(const float *x, size_t stride, size_t rows, const uint64_t *masks,
+                          size_t mask_stride, size_t b_stride, pith_lists lists);
+    /* dx[row][i] = the sum of the lanes of its dots, for each non-zero of each list i. It may read
+     * lanes - 1 vectors past the last, and overwrites the dots. */
+    void (*scatter_dots)(pith_lists lists, float *dots, float *dx, size_t stride);
 
     /* The first fills the patches, with zeros outside the image; the second adds them to it. */
     void (*gather_patches)(const pith_patches *patches);

@@ -1,8 +1,9 @@
 /* Every kernel, compiled once per instruction set. The including file brings vec.h and defines:
  *   TABLE                     the name of the table to export
  *   TILE_ROWS, TILE_VECTORS   the dense product's accumulators (at most 8 by 4)
- *   PANEL_VECTORS             the zero-skipping product's accumulators (at most 16)
- *   FUSED_VECTORS             the same when it holds as many weights in registers too
+ *   PANEL_VECTORS             a panel's width; the registers hold twice as many, and four more
+ *   PAIRED                    1 if PITH_BLOCK rows of two panels fit in L1, else 0
+ *   LIST_ROWS                 how many rows of one panel do
  *   BREAK_EVEN                the density below which skipping zeros pays */
 #include "base/sanitizer.h"
 #include "base/sizes.h"
@@ -12,6 +13,7 @@
 #include <string.h>
 
 #include "kernels/loops.inc"
+#include "kernels/maths.inc"
 
 #include "kernels/adam.inc"
 #include "kernels/dense.inc"
@@ -20,6 +22,7 @@
 #include "kernels/embedding.inc"
 #include "kernels/latent.inc"
 #include "kernels/layout.inc"
+#include "kernels/lists.inc"
 #include "kernels/loss.inc"
 #include "kernels/noise.inc"
 #include "kernels/norm.inc"
@@ -30,13 +33,18 @@ const pith_kernels TABLE = {
     .lanes = LANES,
     .tile_columns = TILE_COLUMNS,
     .panel_vectors = PANEL_VECTORS,
+    .paired = PAIRED,
+    .list_rows = LIST_ROWS,
     .break_even = BREAK_EVEN,
     .product = dense_product,
     .sparse_product = sparse_product,
+    .list_product = list_product,
     .dot_product = dot_product,
     .transpose = transpose,
     .pack = pack,
     .find_nonzeros = find_nonzeros,
+    .list_nonzeros = list_nonzeros,
+    .scatter_dots = scatter_dots,
     .gather_patches = gather_patches,
     .scatter_patches = scatter_patches,
     .adam = adam,

@@ -86,8 +86,8 @@ static float *coarse_at(const convolution *c, float *coarse, piece p)
     return coarse + p.image * c->coarse.stride + p.pixels.first * c->weights.depth;
 }
 
-/* Copies the tile's pixels from `coarse`, and picks the route of the products with them. */
-static pith_operand load_coarse(const tile *t, float *coarse, pith_route *route)
+/* Copies the tile's pixels from `coarse`, and decides whether to skip their zeros. */
+static pith_operand load_coarse(const tile *t, float *coarse, bool *sparse)
 {
     const convolution *c = t->self;
     const size_t channels = c->weights.depth;
@@ -95,12 +95,11 @@ static pith_operand load_coarse(const tile *t, float *coarse, pith_route *route)
         memcpy(t->coarse + p.in_tile * channels, coarse_at(c, coarse, p),
                p.pixels.count * channels * sizeof(float));
     pith_operand x = {t->coarse, t->pixels.count, channels, channels, t->pattern};
-    size_t nonzeros = 0;
-    for (size_t block = 0; x.pattern.by_row && block < div_up(x.rows, PITH_BLOCK); block++)
-        nonzeros += pith_find_pattern(t->kernels, &x, block);
-    bool skip =
-        x.pattern.by_row && pith_skipping_cost(t->kernels, &x, nonzeros, c->weights.width) < 1;
-    *route = skip ? PITH_ROUTE_SPARSE_X : PITH_ROUTE_DENSE;
+    *sparse =
+        x.pattern.by_row &&
+        pith_skipping_cost(t->kernels, &x,
+                           pith_find_pattern(t->kernels, &x, (span){0, pith_pattern_squares(&x)}),
+                           c->weights.width) < 1;
     return x;
 }
 
@@ -113,13 +112,12 @@ static void store_coarse(const tile *t, float *coarse)
 }
 
 /* Adds the patches that `x` makes to the images of `fine`. */
-static void spread(const tile *t, pith_operand x, pith_route route, float *fine)
+static void spread(const tile *t, pith_operand x, bool sparse, float *fine)
 {
     const convolution *c = t->self;
-    const pith_forward job = {route,      &c->weights,    x, NULL, PITH_LINEAR,
+    const pith_forward job = {sparse,     &c->weights,    x, NULL, PITH_LINEAR,
                               t->patches, c->patch_stride};
-    for (size_t panel = 0; panel < c->weights.panels.count; panel++)
-        pith_multiply(t->kernels, &job, (span){0, x.rows}, panel);
+    pith_multiply(t->kernels, &job, (span){0, x.rows}, (span){0, c->weights.panels.count});
     for (piece p = {0}; next_piece(t, &p);) {
         pith_patches patches = patches_of(t, p, fine);
         if (p.pixels.first == 0)
@@ -133,19 +131,17 @@ static void forward_tile(const tile *t)
     const convolution *c = t->self;
     const size_t channels = c->weights.depth;
     if (c->transposed) {
-        pith_route route;
-        const pith_operand x = load_coarse(t, c->coarse.values, &route);
-        spread(t, x, route, c->fine.values);
+        bool sparse;
+        const pith_operand x = load_coarse(t, c->coarse.values, &sparse);
+        spread(t, x, sparse, c->fine.values);
         return;
     }
     gather(t, c->fine.values);
     const pith_backward job = {.matrix = &c->weights,
-                               .panels = {0, c->weights.panels.count},
                                .x = {.rows = t->pixels.count, .stride = channels},
-                               .dy = t->patches,
-                               .dy_stride = c->patch_stride,
+                               .dy = {.values = t->patches, .stride = c->patch_stride},
                                .dx = t->coarse_result};
-    pith_multiply_transposed(t->kernels, &job, (span){0, channels}, t->scratch);
+    pith_dense_dx(t->kernels, &job, (span){0, job.x.rows}, (span){0, channels}, t->scratch);
     store_coarse(t, c->coarse.values);
 }
 
@@ -159,19 +155,22 @@ static void backward_tile(const tile *t, float *sums)
     if (trains || c->transposed)
         gather(t, c->transposed ? c->fine.gradient : c->fine.values);
     pith_backward job = {.matrix = &weights,
-                         .panels = {0, weights.panels.count},
-                         .dy = t->patches,
-                         .dy_stride = c->patch_stride,
+                         .most_rows = TILE,
+                         .dy = {.values = t->patches, .stride = c->patch_stride},
                          .dx = c->transposed && c->coarse.gradient ? t->coarse_result : NULL};
-    job.x = load_coarse(t, c->transposed ? c->coarse.values : c->coarse.gradient, &job.route);
-    if (trains)
-        pith_backpropagate(t->kernels, &job, channels, t->scratch);
-    else if (job.dx)
-        pith_multiply_transposed(t->kernels, &job, channels, t->scratch);
+    bool sparse;
+    job.x = load_coarse(t, c->transposed ? c->coarse.values : c->coarse.gradient, &sparse);
+    if (trains && sparse)
+        pith_sparse_x_gradients(t->kernels, &job, channels, t->scratch);
+    else if (trains)
+        pith_dense_gradient(t->kernels, &job, channels, (span){0, weights.panels.count},
+                            t->scratch);
+    if (job.dx && !(trains && sparse))
+        pith_dense_dx(t->kernels, &job, (span){0, job.x.rows}, channels, t->scratch);
     if (job.dx)
         store_coarse(t, c->coarse.gradient);
     else if (!c->transposed && c->fine.gradient)
-        spread(t, job.x, job.route, c->fine.gradient);
+        spread(t, job.x, sparse, c->fine.gradient);
 }
 
 static void finish_forward(const convolution *c, const pith_kernels *k, size_t image)
@@ -280,9 +279,11 @@ static void add_workspace(convolution *c, pith_builder *b)
     const unsigned both = PITH_FORWARD | PITH_BACKWARD;
     const size_t channels = c->weights.depth;
     c->patch_stride = pith_row_stride(c->weights.width);
-    c->work_floats = add_sizes(
-        mul_sizes(TILE, 2 * channels + c->patch_stride),
-        pith_row_stride(pith_backward_scratch(b->kernels, &c->weights, TILE, c->transposed)));
+    c->work_floats =
+        add_sizes(mul_sizes(TILE, 2 * channels + c->patch_stride),
+                  pith_row_stride(max_size(
+                      pith_dense_scratch(b->kernels, &c->weights),
+                      pith_sparse_x_scratch(b->kernels, &c->weights, TILE, c->transposed))));
     c->sum_floats = pith_row_stride(add_sizes(mul_sizes(channels, c->patch_stride), c->line));
     c->work = pith_borrow(b, "tiles", c->work_floats, b->threads * sizeof(float), both);
     c->masks = pith_borrow(b, "masks", 2 * pith_pattern_masks(TILE, channels),

@@ -4,29 +4,27 @@
 #include "layers/layers.h"
 
 #include <math.h>
-#include <string.h>
 
 enum {
     TRANSPOSE_ROWS = 16, /* a dense product on this many rows costs as much as transposing it */
-    BLOCK_COST = PITH_BLOCK * PITH_COST_COPY, /* of finding one column's non-zeros in a block */
-    BAND_ROWS = 128                           /* a band's part of a panel stays in L2 */
+    SQUARE_COST = PITH_BLOCK * PITH_COST_COPY, /* of a row in a square of a pattern */
+    BAND_ROWS = 192,                           /* a band's part of a panel stays in L2 */
+    UNIT_NONZEROS = 16, /* a unit's Adam costs as much as this many of its non-zeros */
+    FEWEST_UNITS = 64   /* in a share, unless a thread would get none: each share copies dy */
 };
 
 typedef struct dense {
     pith_node node;
     pith_matrix weights, bias;
-    pith_pattern x_pattern;      /* room for it, if the input's zeros may be skipped */
-    pith_pattern dy_patterns[2]; /* room for each half's, if PITH_ROUTE_SPARSE_DY is possible */
-    float *scratch;              /* [threads][scratch_floats] */
+    pith_pattern x_pattern, dy_pattern; /* room for each, if its zeros may be skipped */
+    float *scratch;                     /* [threads][scratch_floats] */
     size_t scratch_floats;
-    float *second_dx; /* the second half's part of the input's gradient */
 
     /* Of this pass: */
-    pith_operand x;
-    pith_route route; /* of the forward product */
-    double x_cost;    /* of a product on that route, as a share of the dense one's */
-    size_t bands;
-    atomic_size_t x_nonzeros, dy_nonzeros[2];
+    pith_backward job; /* the forward pass sets x */
+    size_t x_nonzeros;
+    double x_cost; /* of the forward product, as a share of the dense one's; at most 1 */
+    size_t shares;
 } dense;
 
 static bool trains(const dense *self, size_t parameter)
@@ -34,185 +32,200 @@ static bool trains(const dense *self, size_t parameter)
     return self->node.updates[parameter] != PITH_UPDATE_FROZEN;
 }
 
-static void count_nonzeros(const pith_pass *pass, const pith_operand *x, span blocks,
-                           atomic_size_t *total)
+static float *scratch_of(const dense *self, unsigned worker)
 {
-    size_t nonzeros = 0;
-    for (size_t block = blocks.first; block < blocks.first + blocks.count; block++)
-        nonzeros += pith_find_pattern(pass->kernels, x, block);
-    atomic_fetch_add_explicit(total, nonzeros, memory_order_relaxed);
+    return self->scratch + worker * self->scratch_floats;
 }
 
-static void find_x_pattern(void *context, pith_pass *pass, span blocks, unsigned worker)
+typedef struct counting {
+    const pith_operand *x;
+    atomic_size_t nonzeros;
+} counting;
+
+static void count_squares(void *context, pith_pass *pass, span squares, unsigned worker)
 {
     (void)worker;
-    dense *self = context;
-    count_nonzeros(pass, &self->x, blocks, &self->x_nonzeros);
+    counting *c = context;
+    atomic_fetch_add_explicit(&c->nonzeros, pith_find_pattern(pass->kernels, c->x, squares),
+                              memory_order_relaxed);
 }
 
-static void choose_forward_route(dense *self, pith_pass *pass)
+/* Fills in x's pattern, and returns its number of non-zeros. */
+static size_t find_pattern(pith_pass *pass, const pith_operand *x)
 {
-    const pith_view *in = &self->node.in[0];
-    pith_operand *x = &self->x;
-    *x = (pith_operand){
-        in->values,
-        pith_view_rows(in, pass),
-        in->width,
-        in->stride,
-        {self->x_pattern.by_row, pass->backward_follows ? self->x_pattern.by_column : NULL}};
-    self->x_cost = 1;
-    if (x->pattern.by_row) {
-        atomic_store_explicit(&self->x_nonzeros, 0, memory_order_relaxed);
-        pith_share_out(pass, div_up(x->rows, PITH_BLOCK), 1, mul_sizes(x->columns, BLOCK_COST),
-                       find_x_pattern, self);
-        self->x_cost =
-            fmin(pith_skipping_cost(pass->kernels, x, self->x_nonzeros, self->weights.width), 1);
-    }
-    self->route = self->x_cost < 1 ? PITH_ROUTE_SPARSE_X : PITH_ROUTE_DENSE;
+    counting c = {.x = x};
+    pith_share_out(pass, pith_pattern_squares(x), 1, min_size(x->rows, PITH_BLOCK) * SQUARE_COST,
+                   count_squares, &c);
+    return c.nonzeros;
 }
 
-/* A tile is one band of rows by one panel. They are counted by half, then band, then panel. */
-static void multiply_tiles(void *context, pith_pass *pass, span tiles, unsigned worker)
+/* ---- Forward ---- */
+
+static void multiply(void *context, pith_pass *pass, span rows, span panels, unsigned worker)
 {
     (void)worker;
-    const dense *self = context;
-    const pith_forward job = {.route = self->route,
-                              .matrix = &self->weights,
-                              .x = self->x,
-                              .bias = self->bias.trained.weights,
-                              .activation = self->node.lowered.activation,
-                              .y = self->node.out.values,
-                              .y_stride = self->node.out.stride};
-    const pith_panels panels = self->weights.panels;
-    const size_t across = pith_half_panels(panels, 0).count;
-    for (size_t tile = tiles.first; tile < tiles.first + tiles.count; tile++) {
-        size_t half = tile / across / self->bands, band = tile / across % self->bands;
-        pith_multiply(pass->kernels, &job, even_part(self->x.rows, self->bands, band),
-                      half * across + tile % across);
-    }
+    pith_multiply(pass->kernels, context, rows, panels);
 }
 
 static void forward(pith_node *node, pith_pass *pass)
 {
     dense *self = (dense *)node;
-    choose_forward_route(self, pass);
-    size_t rows = self->x.rows, panels = self->weights.panels.count, threads = pass->team->present;
-    self->bands = div_up(rows, BAND_ROWS);
-    while (self->bands * panels % threads && rows / (self->bands + 1) >= 8)
-        self->bands++;
-    size_t cost = mul_sizes(pith_matrix_floats(&self->weights) / panels,
-                            rows / self->bands + PITH_COST_FETCH);
-    pith_share_out(pass, self->bands * panels, 1, cost, multiply_tiles, self);
+    const pith_view *in = &node->in[0];
+    const size_t rows = pith_view_rows(in, pass);
+    pith_operand *x = &self->job.x;
+    *x = (pith_operand){in->values, rows, in->width, in->stride, self->x_pattern};
+    if (!pass->backward_follows)
+        x->pattern.by_column = NULL;
+    self->x_cost = 1;
+    if (x->pattern.by_row) {
+        self->x_nonzeros = find_pattern(pass, x);
+        self->x_cost =
+            fmin(pith_skipping_cost(pass->kernels, x, self->x_nonzeros, self->weights.width), 1);
+    }
+    pith_forward job = {.sparse = self->x_cost < 1,
+                        .matrix = &self->weights,
+                        .x = *x,
+                        .bias = self->bias.trained.weights,
+                        .activation = node->lowered.activation,
+                        .y = node->out.values,
+                        .y_stride = node->out.stride};
+    const size_t bands = div_up(rows, BAND_ROWS);
+    for (size_t band = 0; band < bands; band++)
+        pith_share_tiles(pass, even_part(rows, bands, band), self->weights.panels,
+                         mul_sizes(in->width, 1 + PITH_COST_FETCH / rows), multiply, &job);
 }
 
-/* Adds up the two halves of dx, and applies any derivative that is fused into the layer. */
-static void finish_dx(void *context, pith_pass *pass, span units, unsigned worker)
+/* ---- Backward ---- */
+
+/* The bias is a matrix whose input is all ones. */
+static void bias_gradient(const dense *self, const pith_pass *pass, span panels, unsigned worker)
 {
-    (void)worker;
+    static const float one = 1;
+    if (!trains(self, PITH_BIAS))
+        return;
+    pith_backward job = self->job;
+    job.matrix = &self->bias;
+    job.x = (pith_operand){.values = &one, .rows = job.x.rows, .columns = 1, .stride = 0};
+    pith_dense_gradient(pass->kernels, &job, (span){0, 1}, panels, scratch_of(self, worker));
+}
+
+static void clear_dx_padding(const dense *self, const pith_pass *pass, span rows, span units)
+{
+    const pith_view *in = &self->node.in[0];
+    if (in->gradient && units.first + units.count == in->width &&
+        in->width % pass->kernels->lanes) {
+        for (size_t row = rows.first; row < rows.first + rows.count; row++)
+            pith_clear_padding(pass->kernels, in, row);
+    }
+}
+
+/* The units at which `share` starts, of shares with equal numbers of non-zeros. */
+static size_t first_unit(const dense *self, size_t share)
+{
+    const pith_operand *x = &self->job.x;
+    if (share == self->shares)
+        return x->columns;
+    const size_t blocks = div_up(x->rows, PITH_BLOCK), stride = round_up(x->columns, PITH_BLOCK);
+    const size_t total = self->x_nonzeros + UNIT_NONZEROS * x->columns;
+    size_t unit = 0;
+    for (size_t done = 0; done < total / self->shares * share; done += UNIT_NONZEROS, unit++) {
+        for (size_t block = 0; block < blocks; block++)
+            done += (size_t)__builtin_popcountll(x->pattern.by_column[block * stride + unit]);
+    }
+    return unit;
+}
+
+/* This route leaves dx zero where x is, which is a ReLU's derivative already. */
+static void sparse_x_shares(void *context, pith_pass *pass, span shares, unsigned worker)
+{
+    const dense *self = context;
+    const size_t first = first_unit(self, shares.first), end = shares.first + shares.count;
+    const span units = {first, first_unit(self, end) - first};
+    pith_sparse_x_gradients(pass->kernels, &self->job, units, scratch_of(self, worker));
+    clear_dx_padding(self, pass, (span){0, self->job.x.rows}, units);
+    for (size_t share = shares.first; share < end; share++)
+        bias_gradient(self, pass, even_part(self->bias.panels.count, self->shares, share), worker);
+}
+
+static void skip_zeros_of_x(dense *self, pith_pass *pass)
+{
+    const size_t units = self->weights.depth, threads = pass->team->present;
+    const size_t cost =
+        mul_sizes(self->weights.width, 2 * self->x_nonzeros + PITH_COST_ADAM * units);
+    self->shares = min_size(pith_count_shares(pass, cost),
+                            threads * max_size(units / FEWEST_UNITS / threads, 1));
+    pith_share_out(pass, self->shares, 1, div_up(cost, self->shares), sparse_x_shares, self);
+}
+
+static void sparse_dy_tile(void *context, pith_pass *pass, span units, span panels, unsigned worker)
+{
+    const dense *self = context;
+    pith_sparse_dy_gradient(pass->kernels, &self->job, units, panels, scratch_of(self, worker));
+    if (units.first == 0)
+        bias_gradient(self, pass, panels, worker);
+}
+
+/* Skipping dy's zeros gives the gradient transposed, so it has to be transposed back. They are
+ * counted only if a likely density could win. */
+static bool dy_is_sparser(const dense *self, pith_pass *pass)
+{
+    const pith_operand *dy = &self->job.dy;
+    const double most = self->x_cost - TRANSPOSE_ROWS / (double)dy->rows;
+    return dy->pattern.by_row && most > 0.25 &&
+           pith_skipping_cost(pass->kernels, dy, find_pattern(pass, dy), self->weights.depth) <
+               most;
+}
+
+/* The panels in which dense_dx_tile takes the units. */
+static pith_panels unit_panels(const dense *self, const pith_kernels *kernels)
+{
+    return pith_cut_columns(kernels, self->weights.depth, 2 * kernels->panel_vectors, 1);
+}
+
+static void dense_dx_tile(void *context, pith_pass *pass, span rows, span panels, unsigned worker)
+{
     const dense *self = context;
     const pith_view *in = &self->node.in[0];
-    const pith_kernels *k = pass->kernels;
-    /* The sparse route leaves dx zero where x is, which is a ReLU's derivative already. */
-    const bool skipped = self->route == PITH_ROUTE_SPARSE_X && trains(self, PITH_WEIGHT);
-    const pith_activation derivative = skipped ? PITH_LINEAR : self->node.lowered.derivatives[0];
-    const size_t padding = round_up(units.count, k->lanes) - units.count;
-    for (size_t row = 0; row < self->x.rows; row++) {
-        size_t at = row * in->stride + units.first;
-        if (self->second_dx)
-            k->add_scaled(self->second_dx + at, 1, in->gradient + at, units.count);
-        if (derivative != PITH_LINEAR)
-            k->chain(derivative, in->values + at, in->gradient + at, units.count);
-        if (padding)
-            memset(in->gradient + at + units.count, 0, padding * sizeof(float));
-    }
+    const pith_activation derivative = self->node.lowered.derivatives[0];
+    span units = pith_columns(unit_panels(self, pass->kernels), panels);
+    units.count = min_size(units.count, in->width - units.first);
+    pith_dense_dx(pass->kernels, &self->job, rows, units, scratch_of(self, worker));
+    for (size_t row = rows.first; derivative != PITH_LINEAR && row < rows.first + rows.count; row++)
+        pass->kernels->chain(derivative, pith_values_at(in, row) + units.first,
+                             pith_gradient_at(in, row) + units.first, units.count);
+    clear_dx_padding(self, pass, rows, units);
 }
 
-static pith_operand dy_half(const dense *self, size_t half)
+static void dense_tile(void *context, pith_pass *pass, span units, span panels, unsigned worker)
 {
-    span columns = pith_half(self->weights.panels, half);
-    return (pith_operand){self->node.out.gradient + columns.first, self->x.rows, columns.count,
-                          self->node.out.stride, self->dy_patterns[half]};
-}
-
-static void find_dy_pattern(void *context, pith_pass *pass, size_t half, span blocks,
-                            unsigned worker)
-{
-    (void)worker;
-    dense *self = context;
-    pith_operand dy = dy_half(self, half);
-    count_nonzeros(pass, &dy, blocks, &self->dy_nonzeros[half]);
-}
-
-/* Skipping dy's zeros gives the gradient transposed, so it has to be transposed back. */
-static double transpose_cost(const dense *self) { return TRANSPOSE_ROWS / (double)self->x.rows; }
-
-/* Counting dy's zeros takes time, so it is done only if a likely density could win. */
-static bool may_skip_dy(const dense *self)
-{
-    return self->dy_patterns[0].by_row && self->x_cost > transpose_cost(self) + 0.25;
-}
-
-static void choose_backward_route(const dense *self, const pith_kernels *kernels, size_t half,
-                                  pith_backward *job)
-{
-    job->route = self->route;
-    if (!may_skip_dy(self))
-        return;
-    pith_operand dy = dy_half(self, half);
-    double cost = pith_skipping_cost(kernels, &dy, self->dy_nonzeros[half], self->x.columns);
-    if (cost + transpose_cost(self) < self->x_cost) {
-        job->route = PITH_ROUTE_SPARSE_DY;
-        job->dy_masks = dy.pattern.by_column;
-        job->dy_mask_stride = round_up(dy.columns, PITH_BLOCK);
-    }
-}
-
-static void backpropagate_half(void *context, pith_pass *pass, size_t half, span units,
-                               unsigned worker)
-{
-    dense *self = context;
-    float *scratch = self->scratch + worker * self->scratch_floats;
-    pith_backward job = {.matrix = &self->weights,
-                         .panels = pith_half_panels(self->weights.panels, half),
-                         .x = self->x,
-                         .dy = self->node.out.gradient,
-                         .dy_stride = self->node.out.stride,
-                         .dx = half ? self->second_dx : self->node.in[0].gradient,
-                         .step = pass->adam};
-    choose_backward_route(self, pass->kernels, half, &job);
+    const dense *self = context;
     if (trains(self, PITH_WEIGHT))
-        pith_backpropagate(pass->kernels, &job, units, scratch);
-    else if (job.dx)
-        pith_multiply_transposed(pass->kernels, &job, units, scratch);
-    if (job.dx && !self->second_dx)
-        finish_dx(self, pass, units, worker);
-    /* The bias is a matrix whose input is all ones. It goes with the last share of units, which is
-     * the smallest. */
-    if (units.first + units.count == self->weights.depth && trains(self, PITH_BIAS)) {
-        static const float one = 1;
-        job.route = PITH_ROUTE_DENSE;
-        job.matrix = &self->bias;
-        job.x = (pith_operand){.values = &one, .rows = self->x.rows, .columns = 1, .stride = 0};
-        job.dx = NULL;
-        pith_backpropagate(pass->kernels, &job, (span){0, 1}, scratch);
-    }
+        pith_dense_gradient(pass->kernels, &self->job, units, panels, scratch_of(self, worker));
+    if (units.first == 0)
+        bias_gradient(self, pass, panels, worker);
 }
 
 static void backward(pith_node *node, pith_pass *pass)
 {
     dense *self = (dense *)node;
     const pith_matrix *w = &self->weights;
-    if (may_skip_dy(self)) {
-        self->dy_nonzeros[0] = self->dy_nonzeros[1] = 0;
-        pith_share_halves(pass, pith_halves(w->panels), div_up(self->x.rows, PITH_BLOCK), 1,
-                          mul_sizes(pith_half(w->panels, 0).count, BLOCK_COST), find_dy_pattern,
-                          self);
+    const size_t rows = self->job.x.rows;
+    const span units = {0, w->depth};
+    self->job.matrix = w;
+    self->job.dy = (pith_operand){node->out.gradient, rows, w->panels.padded, node->out.stride,
+                                  self->dy_pattern};
+    self->job.dx = node->in[0].gradient;
+    self->job.step = pass->adam;
+    if (dy_is_sparser(self, pass)) {
+        pith_share_tiles(pass, units, w->panels, rows + PITH_COST_ADAM, sparse_dy_tile, self);
+    } else if (self->x_cost < 1 && trains(self, PITH_WEIGHT)) {
+        skip_zeros_of_x(self, pass);
+    } else {
+        if (self->job.dx)
+            pith_share_tiles(pass, (span){0, rows}, unit_panels(self, pass->kernels), w->width,
+                             dense_dx_tile, self);
+        pith_share_tiles(pass, units, w->panels, rows + PITH_COST_ADAM, dense_tile, self);
     }
-    size_t cost = mul_sizes(pith_half(w->panels, 0).count, 2 * self->x.rows + PITH_COST_ADAM);
-    pith_share_halves(pass, pith_halves(w->panels), w->depth, PITH_LINE, cost, backpropagate_half,
-                      self);
-    if (self->second_dx)
-        pith_share_out(pass, w->depth, PITH_LINE, self->x.rows * PITH_COST_COPY, finish_dx, self);
 }
 
 static void prepare(pith_node *node, pith_builder *b)
@@ -220,35 +233,32 @@ static void prepare(pith_node *node, pith_builder *b)
     dense *self = (dense *)node;
     self->weights = pith_node_matrix(b, PITH_WEIGHT);
     self->bias = pith_node_matrix(b, PITH_BIAS);
-    const pith_panels panels = self->weights.panels;
+    const pith_matrix *w = &self->weights;
     const size_t rows = pith_capacity(b, &node->in[0]);
-    const bool sparse_x = pith_node_input(b, 0)->skippable_zeros;
     const bool wants_dx = node->lowered.flows[0] != PITH_FLOW_NONE;
+    size_t floats = pith_dense_scratch(b->kernels, w);
+    self->job.most_rows = rows;
 
-    if (sparse_x) {
-        size_t masks = pith_pattern_masks(rows, node->in[0].width);
+    if (pith_node_input(b, 0)->skippable_zeros) {
+        size_t masks = pith_pattern_masks(rows, w->depth);
         self->x_pattern.by_row = pith_borrow(b, "row_masks", masks, sizeof(uint64_t), PITH_FORWARD);
-        if (trains(self, PITH_WEIGHT))
+        if (trains(self, PITH_WEIGHT)) {
             self->x_pattern.by_column = pith_borrow(b, "column_masks", masks, sizeof(uint64_t),
                                                     PITH_FORWARD | PITH_BACKWARD);
-    }
-    if (wants_dx && pith_halves(panels) > 1)
-        self->second_dx = pith_borrow(b, "half_gradient", mul_sizes(rows, node->in[0].stride),
-                                      sizeof(float), PITH_BACKWARD);
-    if (!wants_dx && pith_has_sparse_gradient(b) &&
-        node->updates[PITH_WEIGHT] == PITH_UPDATE_FUSED) {
-        for (size_t half = 0; half < pith_halves(panels); half++) {
-            size_t masks = pith_pattern_masks(rows, pith_half(panels, half).count);
-            pith_pattern *dy = &self->dy_patterns[half];
-            dy->by_row = pith_borrow(b, "dy_row_masks", masks, sizeof(uint64_t), PITH_BACKWARD);
-            dy->by_column =
-                pith_borrow(b, "dy_column_masks", masks, sizeof(uint64_t), PITH_BACKWARD);
+            floats = max_size(floats, pith_sparse_x_scratch(b->kernels, w, rows, wants_dx));
         }
     }
-    self->scratch_floats = round_up(
-        pith_backward_scratch(b->kernels, &self->weights, rows, sparse_x && wants_dx), PITH_LINE);
+    if (!wants_dx && pith_has_sparse_gradient(b) &&
+        node->updates[PITH_WEIGHT] == PITH_UPDATE_FUSED) {
+        size_t masks = pith_pattern_masks(rows, w->panels.padded);
+        pith_pattern *dy = &self->dy_pattern;
+        dy->by_row = pith_borrow(b, "dy_row_masks", masks, sizeof(uint64_t), PITH_BACKWARD);
+        dy->by_column = pith_borrow(b, "dy_column_masks", masks, sizeof(uint64_t), PITH_BACKWARD);
+        floats = max_size(floats, pith_sparse_dy_scratch(b->kernels, w, rows));
+    }
+    self->scratch_floats = pith_row_stride(floats);
     self->scratch =
-        pith_borrow(b, "scratch", b->threads * self->scratch_floats, sizeof(float), PITH_BACKWARD);
+        pith_borrow(b, "scratch", self->scratch_floats, b->threads * sizeof(float), PITH_BACKWARD);
 }
 
 static const pith_op_kind kind = {.name = "dense",

@@ -11,17 +11,18 @@ static bool is_fused(const pith_node *node)
     return node->in[PITH_OUTPUTS].gradient == node->in[PITH_OUTPUTS].values;
 }
 
-static float cost(const pith_node *node, const pith_pass *pass, span columns, float *logits,
-                  const float *targets, float *costs)
+static float cost(const pith_node *node, const pith_pass *pass, float *logits, const float *targets,
+                  float *costs)
 {
     float weight = pass->uneven_weights ? 1 : 1 / (float)pass->draws;
     float *gradient = pass->backward_follows && is_fused(node) ? logits : NULL;
-    return pass->kernels->bernoulli_loss(logits, targets, weight, gradient, costs, columns.count);
+    return pass->kernels->bernoulli_loss(logits, targets, weight, gradient, costs,
+                                         node->in[PITH_TARGETS].width);
 }
 
 static void forward(pith_node *node, pith_pass *pass)
 {
-    pith_sum_row_losses((pith_loss_node *)node, pass, PITH_COST_EXP, cost);
+    pith_sum_row_losses(node, pass, PITH_COST_EXP, cost);
 }
 
 static void weigh_columns(void *context, pith_pass *pass, span columns, unsigned worker)
@@ -58,8 +59,6 @@ static void backward(pith_node *node, pith_pass *pass)
 }
 
 static const pith_op_kind kind = {.name = "bernoulli_loss",
-                                  .node_bytes = sizeof(pith_loss_node),
-                                  .prepare = pith_prepare_loss,
                                   .forward = forward,
                                   .backward = backward,
                                   .backward_reads_inputs = true,

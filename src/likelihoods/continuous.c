@@ -7,7 +7,7 @@
 #include <string.h>
 
 typedef struct continuous {
-    pith_loss_node loss;
+    pith_node node;
     bool laplace;
     pith_matrix log_variance;                         /* of width 0 if the scale is fixed */
     float *inverse_scale, *constant, *grad_log_scale; /* [features] */
@@ -40,17 +40,18 @@ static void set_scales(const continuous *self, const pith_pass *pass)
     }
 }
 
-static float cost(const pith_node *node, const pith_pass *pass, span columns, float *outputs,
+static float cost(const pith_node *node, const pith_pass *pass, float *outputs,
                   const float *targets, float *costs)
 {
-    const pith_residual residual = residual_of((const continuous *)node, columns);
+    const pith_residual residual =
+        residual_of((const continuous *)node, (span){0, node->in[PITH_TARGETS].width});
     return pass->kernels->residual_loss(&residual, outputs, targets, costs);
 }
 
 static void forward(pith_node *node, pith_pass *pass)
 {
     set_scales((continuous *)node, pass);
-    pith_sum_row_losses((pith_loss_node *)node, pass, PITH_COST_COPY, cost);
+    pith_sum_row_losses(node, pass, PITH_COST_COPY, cost);
 }
 
 /* By features, so that each scale's gradient is summed in one order. */
@@ -58,8 +59,8 @@ static void differentiate(void *context, pith_pass *pass, span features, unsigne
 {
     (void)worker;
     const continuous *self = context;
-    const pith_view *outputs = &self->loss.node.in[PITH_OUTPUTS];
-    const pith_view *targets = &self->loss.node.in[PITH_TARGETS];
+    const pith_view *outputs = &self->node.in[PITH_OUTPUTS];
+    const pith_view *targets = &self->node.in[PITH_TARGETS];
     const pith_residual residual = residual_of(self, features);
     float *sums = memset(self->grad_log_scale + features.first, 0, features.count * sizeof *sums);
     for (size_t at = 0; at < pass->rows * pass->draws; at++)
@@ -95,7 +96,6 @@ static void prepare_either(pith_node *node, pith_builder *b, bool laplace)
     continuous *self = (continuous *)node;
     const unsigned both = PITH_FORWARD | PITH_BACKWARD;
     const size_t features = node->in[PITH_TARGETS].width;
-    pith_prepare_loss(node, b);
     self->laplace = laplace;
     if (b->config->fixed_scale == 0)
         self->log_variance = pith_node_matrix(b, 0);

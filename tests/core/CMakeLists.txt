@@ -3,8 +3,8 @@ pith_target(core_test_support)
 target_link_libraries(core_test_support PUBLIC pith::pith PkgConfig::criterion)
 
 pith_add_test(test_kernels LIBRARIES core_test_support SOURCES
-  test_elementwise.c test_layout.c test_losses.c test_noise.c test_norm_kernels.c test_planner.c
-  test_products.c)
+  test_elementwise.c test_layout.c test_lists.c test_losses.c test_noise.c test_norm_kernels.c
+  test_planner.c test_products.c)
 
 # What depends on the table in use, and so runs under emulation too.
 pith_add_test(test_model LIBRARIES core_test_support SOURCES

@@ -23,6 +23,24 @@ static void check_functions(const pith_kernels *kernels, size_t count)
 
 Test(elementwise, exp_and_activations) { sweep_counts(check_functions); }
 
+Test(elementwise, tanh_and_sigmoid_keep_their_relative_error_at_every_magnitude)
+{
+    enum { COUNT = 20000 };
+    float *x = FLOATS(COUNT), *y = FLOATS(COUNT);
+    for (size_t i = 0; i < COUNT; i++)
+        x[i] = (i % 2 ? -87.0F : 87.0F) * expf(random_uniform(i % 10 ? -8 : -70, 0));
+    FOR_EACH_ISA (isa) {
+        for (pith_activation f = PITH_TANH; f <= PITH_SIGMOID; f++) {
+            describe_case("%s, activation %d", pith_isa_name(isa), f);
+            kernels_of(isa)->activate(f, x, y, COUNT);
+            for (size_t i = 0; i < COUNT; i++) {
+                ASSERT_NEAR(y[i] / activated(f, x[i]), 1, 4e-7);
+                cr_assert_leq(fabsf(y[i]), 1);
+            }
+        }
+    }
+}
+
 Test(elementwise, extreme_inputs_saturate_and_nan_passes_through)
 {
     const float x[] = {-INFINITY, -FLT_MAX, -200, -80, -0.0F, 1e-30F, 80, 200, FLT_MAX, NAN};

@@ -109,125 +109,58 @@ static const uint64_t *random_masks(const pith_product *p, double density)
     return masks;
 }
 
-static void sweep_sparse(void (*check)(const pith_kernels *, pith_sparse_product *))
+/* Columns of p->b as a panel of their own. */
+static const float *panel_of(const pith_product *p, span columns)
+{
+    float *panel = guarded_nans(p->depth * columns.count);
+    for (size_t i = 0; i < p->depth * columns.count; i++)
+        panel[i] = p->b[i / columns.count * p->b_stride + columns.first + i % columns.count];
+    return panel;
+}
+
+static void check_sparse(pith_isa isa, size_t vectors, size_t panels, double density)
+{
+    const pith_kernels *kernels = kernels_of(isa);
+    pith_product p = {.rows = random_between(0, 9), .columns = vectors * kernels->lanes};
+    p.depth = random_chance(0.4) ? PITH_BLOCK : random_between(0, PITH_BLOCK);
+    describe_product(isa, &p);
+    do
+        random_operands(&p, kernels->lanes, 1);
+    while (p.a_step != 1);
+    random_result(&p);
+    pith_sparse_product job = {.rows = p.rows,
+                               .columns = p.columns,
+                               .masks = random_masks(&p, density),
+                               .a = p.a,
+                               .a_stride = p.a_stride,
+                               .start = p.start,
+                               .start_stride = p.start_stride,
+                               .c = p.c,
+                               .c_stride = p.c_stride,
+                               .relu = random_chance(0.3),
+                               .upcoming = {p.upcoming[0]},
+                               .upcoming_count = p.upcoming_count};
+    for (size_t i = 0; i < panels; i++)
+        job.b[i] = panel_of(&p, aligned_part(p.columns, kernels->lanes, panels, i));
+    const double *sums = expected_sums(&p, job.masks);
+    kernels->sparse_product(&job);
+    check_result(&p, sums, job.relu ? PITH_RELU : PITH_LINEAR);
+}
+
+Test(products, sparse_at_every_width_and_density)
 {
     FOR_EACH_ISA (isa) {
-        const pith_kernels *kernels = kernels_of(isa);
-        for (size_t vectors = 1; vectors <= kernels->panel_vectors; vectors++) {
-            for (size_t i = 0; i < 4 * COUNT_OF(DENSITIES); i++) {
-                pith_sparse_product job = {.product.columns = vectors * kernels->lanes};
-                job.product.rows = random_between(0, 9);
-                job.product.depth = random_chance(0.4) ? PITH_BLOCK : random_between(0, PITH_BLOCK);
-                describe_product(isa, &job.product);
-                random_operands(&job.product, kernels->lanes, 1);
-                random_result(&job.product);
-                job.masks = random_masks(&job.product, DENSITIES[i % COUNT_OF(DENSITIES)]);
-                check(kernels, &job);
-            }
+        const size_t widest = kernels_of(isa)->panel_vectors;
+        for (size_t i = 0; i < 4 * COUNT_OF(DENSITIES); i++) {
+            const double density = DENSITIES[i % COUNT_OF(DENSITIES)];
+            for (size_t vectors = 1; vectors <= widest; vectors++)
+                check_sparse(isa, vectors, 1, density);
+            for (size_t vectors = widest; kernels_of(isa)->paired && vectors <= 2 * widest;
+                 vectors++)
+                check_sparse(isa, vectors, 2, density);
         }
     }
 }
-
-static void check_sparse(const pith_kernels *kernels, pith_sparse_product *job)
-{
-    job->product.relu = random_chance(0.3);
-    const double *sums = expected_sums(&job->product, job->masks);
-    kernels->sparse_product(job);
-    check_result(&job->product, sums, job->product.relu ? PITH_RELU : PITH_LINEAR);
-}
-
-Test(products, sparse_at_every_width_and_density) { sweep_sparse(check_sparse); }
-
-static size_t extent_of_c(const pith_product *p)
-{
-    return p->rows ? (p->rows - 1) * p->c_stride + p->columns : 0;
-}
-
-static float *positive_like_c(const pith_product *p)
-{
-    float *values = guarded_matrix(p->rows, p->columns, p->c_stride, 1);
-    for (size_t i = 0; i < extent_of_c(p); i++)
-        values[i] += 1.5F;
-    return values;
-}
-
-static void add_dots(pith_sparse_product *job, size_t lanes)
-{
-    const pith_product *p = &job->product;
-    size_t elements = p->rows * p->depth;
-    size_t extent = elements ? (p->rows - 1) * p->a_stride + (p->depth - 1) * p->a_step + 1 : 0;
-    job->carry = guarded_nans(elements * lanes);
-    job->dots = guarded_uniform(extent, 1, 1);
-}
-
-/* The dots start as 1s, and the product ran `times` times. */
-static void check_dots(const pith_sparse_product *job, const float *weights, int times)
-{
-    const pith_product *p = &job->product;
-    for (size_t r = 0; r < p->rows; r++) {
-        for (size_t k = 0; k < p->depth; k++) {
-            double dot = 1;
-            for (size_t c = 0; takes_part(job->masks, r, k) && c < p->columns; c++)
-                dot += (double)times * weights[r * p->c_stride + c] * p->b[k * p->b_stride + c];
-            ASSERT_NEAR(job->dots[r * p->a_stride + k * p->a_step], dot,
-                        times * sum_tolerance(p->columns));
-        }
-    }
-}
-
-static void check_fused(const pith_kernels *kernels, pith_sparse_product *job)
-{
-    const pith_product *p = &job->product;
-    const pith_adam_args args = {0.05, 0.9, 0.999, 1e-8, 0.3, random_between(1, 2000)};
-    const pith_adam_step step = pith_adam_factors(&args);
-    size_t count = extent_of_c(p);
-    pith_trainable t = {guarded_matrix(p->rows, p->columns, p->c_stride, 1), positive_like_c(p),
-                        positive_like_c(p)};
-    const float *weights = guarded_copy(t.weights, count), *mean = guarded_copy(t.mean, count);
-    const float *square = guarded_copy(t.square, count), *c = guarded_copy(p->c, count);
-    job->trained = t;
-    job->step = random_chance(0.7) ? &step : NULL;
-    if (!job->step || random_chance(0.6))
-        add_dots(job, kernels->lanes);
-    const double *sums = expected_sums(p, job->masks);
-    kernels->sparse_product(job);
-
-    if (job->dots)
-        check_dots(job, weights, 1);
-    if (!job->step) {
-        cr_assert(same_bits(t.weights, weights, count * sizeof(float)), "%s", current_case());
-        check_result(p, sums, PITH_LINEAR);
-        return;
-    }
-    for (size_t i = 0; i < p->rows * p->columns; i++) {
-        size_t at = i / p->columns * p->c_stride + i % p->columns;
-        adam_state next =
-            after_adam(&args, (adam_state){weights[at], mean[at], square[at]}, sums[i]);
-        ASSERT_CLOSE(t.weights[at], next.weight);
-        ASSERT_CLOSE(t.mean[at], next.mean);
-        ASSERT_CLOSE(t.square[at], next.square);
-    }
-    check_gaps(t.weights, p->rows, p->columns, p->c_stride);
-    cr_assert(same_bits(p->c, c, count * sizeof(float)), "%s: wrote c", current_case());
-}
-
-Test(products, sparse_fused_with_adam_and_dots) { sweep_sparse(check_fused); }
-
-static void check_carried(const pith_kernels *kernels, pith_sparse_product *job)
-{
-    enum { PANELS = 3 };
-    const pith_product *p = &job->product;
-    job->trained.weights = guarded_matrix(p->rows, p->columns, p->c_stride, 1);
-    add_dots(job, kernels->lanes);
-    for (int panel = 0; panel < PANELS; panel++) {
-        job->carry_in = panel > 0;
-        job->carry_out = panel + 1 < PANELS;
-        kernels->sparse_product(job);
-    }
-    check_dots(job, job->trained.weights, PANELS);
-}
-
-Test(products, sparse_dots_carried_across_panels) { sweep_sparse(check_carried); }
 
 /* Points p at a row-major copy of `stored`, which is [columns][depth]. */
 static void use_transposed(pith_product *p, const float *stored, size_t stride)

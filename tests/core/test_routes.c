@@ -8,7 +8,7 @@
 #define STEPS 3
 #define SEEDS 50
 
-/* The routes show in how the sparse product is called, so each table is wrapped to count them. */
+/* The routes show in how the products are called, so each table is wrapped to count them. */
 typedef enum route {
     DENSE,
     SPARSE_FORWARD,
@@ -32,17 +32,20 @@ static void count_product(const pith_product *product)
     current->real->product(product);
 }
 
-static void count_sparse_product(const pith_sparse_product *block)
+static void count_sparse_product(const pith_sparse_product *product)
 {
-    const bool of_weights = block->trained.weights,
-               backward = block->product.a_stride == 1 && block->product.a_step > 1;
-    current->taken[SPARSE_FORWARD] += !backward;
-    current->taken[SPARSE_FUSED] += block->step != NULL;
-    current->taken[SPARSE_STORED] +=
-        of_weights && block->product.start == block->product.c && !block->step;
-    current->taken[SPARSE_WITH_DX] += block->dots != NULL;
-    current->taken[SPARSE_DY] += backward && !of_weights;
-    current->real->sparse_product(block);
+    current->taken[SPARSE_FORWARD]++;
+    current->real->sparse_product(product);
+}
+
+static void count_list_product(const pith_list_product *product)
+{
+    const bool of_weights = product->trained.weights, first_rows = product->lists.bounds[0] == 0;
+    current->taken[SPARSE_FUSED] += product->step != NULL;
+    current->taken[SPARSE_STORED] += of_weights && first_rows && product->start && !product->step;
+    current->taken[SPARSE_WITH_DX] += product->dots != NULL;
+    current->taken[SPARSE_DY] += !of_weights;
+    current->real->list_product(product);
 }
 
 static void count_routes(pith_model *model)
@@ -53,6 +56,7 @@ static void count_routes(pith_model *model)
         current->counting = *current->real;
         current->counting.product = count_product;
         current->counting.sparse_product = count_sparse_product;
+        current->counting.list_product = count_list_product;
     }
     model->weights->kernels = &current->counting;
 }
