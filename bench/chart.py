@@ -11,7 +11,7 @@ NAMES = {
 }
 
 
-def draw_chart(seconds: dict[int, dict[str, float]], path: Path) -> None:
+def draw_chart(seconds: dict[int, dict[str, float]], isa: str, path: Path) -> None:
     """`seconds` is by thread count, then by trainer."""
     # Imported late: a large parent would show in the peak memory of the processes that it starts.
     import matplotlib
@@ -31,6 +31,7 @@ def draw_chart(seconds: dict[int, dict[str, float]], path: Path) -> None:
         panel.margins(x=0.2)
         panel.tick_params(length=0)
         panel.spines[["top", "right", "bottom"]].set_visible(False)
-    figure.suptitle("Seconds per epoch: a 784-400-20 VAE on MNIST", weight="bold", fontsize=12)
+    title = f"Seconds per epoch on {isa.upper()}: a 784-400-20 VAE on MNIST"
+    figure.suptitle(title, weight="bold", fontsize=12)
     path.parent.mkdir(parents=True, exist_ok=True)
     figure.savefig(path, metadata={"Date": None})

@@ -1,110 +1,98 @@
-"""Times evaluating, encoding and sampling in pith's shared library and in PyTorch.
+"""Times inference in pith's shared library and in its peers.
 
-Both get the same weights and the same floats, already in memory. Prints a line of JSON for each
+All get the same weights and the same floats, already in memory. Prints a line of JSON for each
 call; bench/run makes the table.
 """
 
 import argparse
-import ctypes
 import json
+import math
 import os
 import statistics
 import sys
 import time
 import timeit
 from collections.abc import Callable
-from ctypes import byref, c_double, c_int, c_size_t, c_uint64, c_void_p
-from functools import partial
 from pathlib import Path
 
+import numpy as np
 import torch
+from inference_peers import PEERS, Call, Run
 from jobs import Settings
+from library import Model
 from race import SPIN_SECONDS
-from runs import idx_file
 from torch import Tensor
-from torch_training import read_images
 from torch_vae import AutoEncoder
+from train_peer import read_rows
 
-Calls = dict[str, Callable[[], object]]
-REFERENCE = Settings()
-ROUNDS = 5
-TORCH_BATCHES = (250, 1000, 10000)  # PyTorch gets whichever is fastest
-
-
-class Data(ctypes.Structure):
-    """pith_data."""
-
-    _fields_ = (
-        ("values", c_void_p),
-        ("type", c_int),
-        ("rows", c_size_t),
-        ("features", c_size_t),
-        ("stride", c_size_t),
-        ("labels", c_void_p),
-        ("select", c_void_p),
-        ("full_scale", c_double),
-        ("reserved", c_uint64 * 4),
-    )
+ROUNDS = 7
+BATCHES = (10, 25, 100, 500, 2000)  # a peer gets whichever is fastest
 
 
-def pith_calls(pith: ctypes.CDLL, model: c_void_p, x: Tensor, out: Tensor) -> Calls:
-    data, result = byref(Data(x.data_ptr(), 0, *x.shape, full_scale=1)), (c_double * 16)()
-    address, seed = c_void_p(out.data_ptr()), c_uint64(1)
-    return {
-        "eval": partial(pith.pith_evaluate, model, data, 0, seed, result, None),
-        "encode": partial(pith.pith_encode, model, data, address, None, None),
-        "sample": partial(pith.pith_sample, model, c_size_t(len(x)), None, seed, address, None),
-    }
+def seconds_of(run: Callable[[], object], rows: int) -> float:
+    """A short call is repeated, after one that is not timed."""
+    time.sleep(SPIN_SECONDS if torch.get_num_threads() > 1 else 0)
+    number = max(1, 300 // rows)
+    return timeit.timeit(run, run if number > 1 else "pass", number=number) / number
 
 
-def torch_calls(model: AutoEncoder, x: Tensor, batch: int) -> Calls:
-    parts = x.split(batch)
-    shapes = [(len(part), REFERENCE.latent) for part in parts]
-    return {
-        "eval": lambda: sum(model(part).objective.item() for part in parts),
-        "encode": lambda: [model.encode(part) for part in parts],
-        "sample": lambda: [model.decode(torch.randn(shape)).sigmoid_() for shape in shapes],
-    }
+def at_best_batch(peer: str, call: Call, x: Tensor) -> Run:
+    trial = x[: BATCHES[-1]]
+
+    def seconds(batch: int) -> float:
+        return min(timeit.repeat(PEERS[peer](call, list(trial.split(batch))), number=1, repeat=3))
+
+    best = min({math.gcd(batch, len(x)) for batch in BATCHES}, key=seconds)
+    return PEERS[peer](call, list(x.split(best)))
 
 
-def median_seconds(contestants: list[Callable[[], object]], rows: int) -> list[float]:
-    """They take turns, pith first. Each turn starts with a call that is not timed."""
-    number = max(1, 200 // rows)
-    rounds = []
-    for _ in range(ROUNDS):
-        time.sleep(SPIN_SECONDS if torch.get_num_threads() > 1 else 0)
-        rounds.append([timeit.timeit(call, call, number=number) / number for call in contestants])
-    return [statistics.median(times) for times in zip(*rounds, strict=True)]
+def check_results(name: str, own: Tensor, peer: Run) -> None:
+    """Samples and losses rest on each one's own draws, and scores agree only on average."""
+    theirs = np.concatenate([np.ravel(batch) for batch in peer()])
+    ours = own.numpy().ravel()[: len(theirs)]
+    if name in ("encode", "reconstruct"):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4, rtol=1e-4)
+    elif name == "score" and len(theirs) > 1000:
+        np.testing.assert_allclose(np.median(ours - theirs), 0, atol=1)
+
+
+def compare(pith: Model, call: Call, x: Tensor) -> dict[str, float]:
+    """They take turns."""
+    out = torch.zeros_like(x)
+    own = pith.call(call.name, x, out)
+    if own():
+        sys.exit(f"pith_{call.name} failed")
+    names = [name for name in PEERS if name != "JAX" or call.name == "score"]
+    peers = {name: at_best_batch(name, call, x) for name in names}
+    for peer in peers.values():
+        check_results(call.name, out, peer)
+    runs = {"pith": own, **peers}
+    rounds = [[seconds_of(run, len(x)) for run in runs.values()] for _ in range(ROUNDS)]
+    return dict(zip(runs, map(statistics.median, zip(*rounds, strict=True)), strict=True))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", help="libpith.so")
-    parser.add_argument("model", type=Path, help="a file of the reference model")
-    parser.add_argument("mnist", type=Path)
-    parser.add_argument("--limit", type=int, help="rows")
+    parser.add_argument("model", type=Path)
+    parser.add_argument("data", type=Path, help="an IDX or .npy file")
+    parser.add_argument("--settings", type=json.loads, default={}, help="JSON; see jobs.Settings")
+    parser.add_argument("--calls", nargs="+", default=["reconstruct"])
+    parser.add_argument("--isa", default="auto")
+    parser.add_argument("--limit", type=int, default=10000, help="rows")
     args = parser.parse_args()
     torch.set_num_threads(len(os.sched_getaffinity(0)))
     torch.set_flush_denormal(True)
-    pith, handle = ctypes.CDLL(args.library), c_void_p()
-    if pith.pith_load(bytes(args.model), None, byref(handle), None):
-        sys.exit(f"pith cannot load {args.model}")
-    model = AutoEncoder(REFERENCE).load(args.model).eval()
-    images = read_images(idx_file(args.mnist, "t10k"), args.limit)
-    out = torch.empty_like(images)
-
-    for x in (images, images[:1]):
-        calls = pith_calls(pith, handle, x, out)
-        if any(calls[name]() for name in ("eval", "sample", "encode")):
-            sys.exit("a call of pith failed")
-        codes = out.flatten()[: len(x) * REFERENCE.latent].reshape(len(x), -1)
-        torch.testing.assert_close(codes, model.encode(x), atol=1e-4, rtol=1e-4)
-        peers = [torch_calls(model, x, batch) for batch in {min(n, len(x)) for n in TORCH_BATCHES}]
-        for name in calls:
-            own, *others = median_seconds([each[name] for each in (calls, *peers)], len(x))
-            print(json.dumps({"call": name, "rows": len(x), "pith": own, "torch": min(others)}))
+    settings = Settings(**args.settings)
+    pith = Model(args.library, args.model, args.isa)
+    model = AutoEncoder(settings).load(args.model).eval().requires_grad_(False)
+    model = model.to(memory_format=torch.channels_last)
+    rows = torch.from_numpy(read_rows(args.data, settings, args.limit))
+    for name in args.calls:
+        for x in (rows[:1], rows):
+            seconds = compare(pith, Call(model, name).eval(), x)
+            print(json.dumps({"call": name, "rows": len(x), "seconds": seconds}), flush=True)
 
 
 if __name__ == "__main__":
-    with torch.inference_mode():
-        main()
+    main()

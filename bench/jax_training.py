@@ -1,4 +1,4 @@
-"""The ReLU, Bernoulli VAE in JAX, compiled in the way that trains it fastest."""
+"""The VAEs of the comparisons in JAX, compiled in the way that trains it fastest."""
 
 import itertools
 import math
@@ -13,9 +13,10 @@ from jobs import Settings
 
 Layer = tuple[jax.Array, jax.Array]
 LAYOUT = ("NHWC", "HWIO", "NHWC")
+ACTIVATIONS = {"relu": jax.nn.relu, "tanh": jnp.tanh}
 
 
-def draw_layers(s: Settings, random: np.random.Generator) -> dict[str, list[Layer]]:
+def draw_layers(s: Settings, random: np.random.Generator) -> dict[str, Any]:
     """As PyTorch draws them."""
 
     def layer(shape: tuple[int, ...], fan_in: int) -> Layer:
@@ -25,52 +26,69 @@ def draw_layers(s: Settings, random: np.random.Generator) -> dict[str, list[Laye
     def dense(*widths: int) -> list[Layer]:
         return [layer(pair, pair[0]) for pair in itertools.pairwise(widths)]
 
-    channels = list(itertools.pairwise(shape[2] for shape in s.images()))
-    flat = math.prod(s.images()[-1])
+    channels = list(itertools.pairwise(shape[2] for shape in s.images())) if s.conv else []
+    flat = math.prod(s.images()[-1]) if s.conv else s.features
     return {
         "down": [layer((4, 4, fine, coarse), 16 * fine) for fine, coarse in channels],
         "encoder": dense(flat, *s.hidden, 2 * s.latent),
         "decoder": dense(s.latent, *reversed(s.hidden), flat),
         "up": [layer((4, 4, coarse, fine), 16 * fine) for fine, coarse in reversed(channels)],
+        "log_variance": jnp.zeros(s.features) if s.likelihood == "gaussian" else None,
     }
 
 
-def run_dense(layers: list[Layer], x: jax.Array) -> jax.Array:
+def run_dense(layers: list[Layer], x: jax.Array, s: Settings) -> jax.Array:
     for index, (weight, bias) in enumerate(layers):
-        x = (jax.nn.relu(x) if index else x) @ weight + bias
+        x = (ACTIVATIONS[s.activation](x) if index else x) @ weight + bias
     return x
 
 
-def negative_elbo(layers: Any, x: jax.Array, key: jax.Array, s: Settings) -> jax.Array:
+def cell_costs(layers: Any, output: jax.Array, x: jax.Array, s: Settings) -> jax.Array:
+    if s.likelihood == "bernoulli":
+        return jax.nn.softplus(output) - x * output
+    variance = jnp.exp(layers["log_variance"]) + s.variance_floor
+    return (output - x) ** 2 * (0.5 / variance) + jnp.log(2 * math.pi * variance) / 2
+
+
+def objective(
+    layers: Any, x: jax.Array, key: jax.Array, s: Settings
+) -> tuple[jax.Array, jax.Array]:
+    """What is minimised, and the negative ELBO."""
+
     def as_images(rows: jax.Array, level: int) -> jax.Array:
+        if not s.conv:
+            return rows
         width, height, channels = s.images()[level]
-        return rows.reshape(-1, height, width, channels) if s.conv else rows
+        return rows.reshape(-1, height, width, channels)
 
     h = as_images(x, 0)
+    if s.denoise:
+        key, mask_key = jax.random.split(key)
+        h = h * (jax.random.uniform(mask_key, h.shape) >= s.denoise)
     for weight, bias in layers["down"]:
         h = jax.lax.conv_general_dilated(h, weight, (2, 2), "SAME", dimension_numbers=LAYOUT)
         h = jax.nn.relu(h + bias)
-    mean, log_variance = jnp.split(run_dense(layers["encoder"], h.reshape(len(x), -1)), 2, axis=1)
+    mean, log_variance = jnp.split(run_dense(layers["encoder"], h.reshape(len(x), -1), s), 2, 1)
     z = mean + jax.random.normal(key, mean.shape) * jnp.exp(log_variance / 2)
-    h = as_images(run_dense(layers["decoder"], z), -1)
+    h = as_images(run_dense(layers["decoder"], z, s), -1)
     for weight, bias in layers["up"]:
         h = jax.lax.conv_transpose(jax.nn.relu(h), weight, (2, 2), "SAME") + bias
-    logits = h.reshape(x.shape)
-    twice_kl = mean**2 + jnp.exp(log_variance) - log_variance - 1
-    return (jax.nn.softplus(logits) - x * logits).sum() + twice_kl.sum() / 2
+    reconstruction = cell_costs(layers, h.reshape(x.shape), x, s).sum()
+    kl = (mean**2 + jnp.exp(log_variance) - log_variance - 1).sum() / 2
+    return reconstruction + s.beta * kl, reconstruction + kl
 
 
-def jax_epoch(s: Settings, pixels: bytes, rows: int | None) -> Callable[[], float]:
+def jax_epoch(s: Settings, rows: np.ndarray) -> Callable[[], float]:
     """Returns a function that trains a new model for one more epoch, and gives its loss per row."""
     random = np.random.default_rng(1)
-    images = jnp.float32(np.frombuffer(pixels, np.uint8).reshape(-1, s.features)[:rows]) / 255
+    images = jnp.asarray(rows)
     layers, adam = draw_layers(s, random), optax.adam(s.lr)
     state = layers, adam.init(layers), jax.random.key(1)
 
     def step(state: Any, x: jax.Array) -> tuple[Any, jax.Array]:
         layers, moments, key = state
         key, noise_key = jax.random.split(key)
-        loss, gradients = jax.value_and_grad(negative_elbo)(layers, x, noise_key, s)
+        gradients, loss = jax.grad(objective, has_aux=True)(layers, x, noise_key, s)
         updates, moments = adam.update(gradients, moments)
         return (optax.apply_updates(layers, updates), moments, key), loss
 

@@ -57,10 +57,27 @@ class Settings:
         return {k.replace("_", "-"): text(k, v) for k, v in dataclasses.asdict(self).items()}
 
     def flags(self) -> list[str]:
-        """What `pith train` needs to be told, on images."""
-        usual = Settings().texts()
+        """What `pith train` needs to be told, beyond its defaults for this kind of data."""
+        usual = (Settings() if self.scaling == "image" else TABLE).texts()
         flags = ["--conditional"] if self.classes else []
         for name, text in self.texts().items():
             if text != usual[name] and name != "classes":
                 flags += [f"--{name}"] if text == "true" else [f"--{name}", text]
         return flags
+
+
+# pith's defaults for a table of 30 columns.
+TABLE = Settings(
+    features=30,
+    shape=(),
+    scaling="standard",
+    hidden=(96, 96, 96),
+    latent=30,
+    activation="tanh",
+    likelihood="gaussian",
+    variance_floor=0.01,
+    beta=0.3,
+    denoise=0.03,
+    batch_size=64,
+    lr=0.01,
+)

@@ -14,7 +14,7 @@ from pathlib import Path
 import torch
 from jobs import Settings
 from race import Trainer, pith_trainer, race
-from runs import judged, print_header, print_row, run_pith
+from runs import against_target, print_header, print_row, run_pith
 from torch_training import read_split, torch_epoch
 from torch_vae import AutoEncoder
 from train_peer import timed
@@ -88,7 +88,7 @@ def main() -> None:
             rows = args.limit // (5 if settings.conv or settings.samples > 1 else 1)
             data = [args.mnist, "--limit", rows]
             trainers = {
-                "pith": pith_trainer(args.pith, data, path, settings, args.threads),
+                "pith": pith_trainer(args.pith, data, path, settings.flags(), args.threads),
                 "torch": torch_trainer(settings, images[:rows], labels[:rows]),
             }
             own, peer = (last["seconds"] for last in race(trainers, ROUNDS, args.threads).values())
@@ -101,7 +101,7 @@ def main() -> None:
             rows,
             f"{own:.3f}",
             f"{peer:.3f}",
-            judged(peer / own, TARGET),
+            against_target(peer / own, TARGET),
             f"{loss:.3f} / {peer_loss:.3f} ± {tolerance:.3f}" + " DIFFER" * (not agree),
         )
     sys.exit(None if agreed else "PyTorch gives another loss on pith's weights")

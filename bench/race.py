@@ -21,11 +21,11 @@ SPIN_SECONDS = 0.2  # how long OpenMP's idle workers go on spinning
 
 
 def pith_trainer(
-    pith: Path, data: Sequence[object], model: Path, settings: Settings, cores: int
+    pith: Path, data: Sequence[object], model: Path, flags: Sequence[str], cores: int
 ) -> Trainer:
     """Resuming is exact, so these are the epochs of one run."""
     for epoch in itertools.count(1):
-        job = ["--resume"] if epoch > 1 else ["--force", *settings.flags()]
+        job = ["--resume"] if epoch > 1 else ["--force", *flags]
         run = run_pith(pith, "train", *data, "-o", model, "--epochs", epoch, *job, cores=cores)
         yield run.lines[-1]
 

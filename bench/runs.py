@@ -67,7 +67,7 @@ def idx_values(path: Path, kind: str = "images") -> bytes:
     return (gzip.decompress(raw) if path.suffix == ".gz" else raw)[IDX_HEADER_BYTES[kind] :]
 
 
-def judged(ratio: float, target: float | None) -> str:
+def against_target(ratio: float, target: float | None) -> str:
     verdict = f" (target {target}x{', MISSED' * (ratio < target)})" if target else ""
     return f"{ratio:.2f}x{verdict}"
 

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 from resource import RUSAGE_SELF, getrusage
+from typing import Any
 
 from jobs import Settings
 from runs import idx_values
@@ -15,19 +16,30 @@ from runs import idx_values
 PEERS = ("jax", "torch-tuned", "torch-plain", "torch-compile")
 
 
-def prepare(peer: str, settings: Settings, images: Path, rows: int | None) -> Callable[[], float]:
+def read_rows(path: Path, settings: Settings, rows: int | None) -> Any:
+    """An IDX file of images, or a table's .npy file, as floats on pith's scale."""
+    import numpy as np
+
+    if path.suffix == ".npy":
+        table = np.load(path)[:rows]
+        return (table - table.mean(0)) / table.std(0)
+    pixels = np.frombuffer(idx_values(path), np.uint8).reshape(-1, settings.features)
+    return pixels[:rows] / np.float32(255)
+
+
+def prepare(peer: str, settings: Settings, rows: Any) -> Callable[[], float]:
     """Imports only the peer that runs, so that no other's threads or memory count against it."""
     if peer == "jax":
         from jax_training import jax_epoch
 
-        return jax_epoch(settings, idx_values(images), rows)
+        return jax_epoch(settings, rows)
 
     import torch
-    from torch_training import read_images, torch_epoch
+    from torch_training import torch_epoch
 
     torch.set_num_threads(len(os.sched_getaffinity(0)))
     torch.manual_seed(1)
-    return torch_epoch(settings, read_images(images, rows), style=peer.removeprefix("torch-"))
+    return torch_epoch(settings, torch.from_numpy(rows), style=peer.removeprefix("torch-"))
 
 
 def timed(epoch: Callable[[], float]) -> dict[str, float]:
@@ -38,11 +50,12 @@ def timed(epoch: Callable[[], float]) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("peer", choices=PEERS)
-    parser.add_argument("images", type=Path, help="an IDX file")
+    parser.add_argument("data", type=Path, help="an IDX or .npy file")
     parser.add_argument("--settings", type=json.loads, default={}, help="JSON; see jobs.Settings")
     parser.add_argument("--limit", type=int, help="rows")
     args = parser.parse_args()
-    epoch = prepare(args.peer, Settings(**args.settings), args.images, args.limit)
+    settings = Settings(**args.settings)
+    epoch = prepare(args.peer, settings, read_rows(args.data, settings, args.limit))
     for _ in sys.stdin:
         result = timed(epoch) | {"peak_mib": getrusage(RUSAGE_SELF).ru_maxrss / 1024}
         print(json.dumps(result), flush=True)

@@ -1,0 +1,48 @@
+"""pith's shared library through ctypes, with as little Python around a call as can be."""
+
+import ctypes
+import sys
+from collections.abc import Callable
+from ctypes import byref, c_double, c_int, c_size_t, c_uint64, c_void_p
+from functools import partial
+from pathlib import Path
+
+from torch import Tensor
+
+
+class Data(ctypes.Structure):
+    """pith_data."""
+
+    _fields_ = (
+        ("values", c_void_p),
+        ("type", c_int),
+        ("rows", c_size_t),
+        ("features", c_size_t),
+        ("stride", c_size_t),
+        ("labels", c_void_p),
+        ("select", c_void_p),
+        ("full_scale", c_double),
+        ("reserved", c_uint64 * 4),
+    )
+
+
+class Model:
+    def __init__(self, library: str, path: Path, isa: str) -> None:
+        self.pith, self.handle = ctypes.CDLL(library), c_void_p()
+        options = (c_uint64 * 64)()  # pith_options, which starts with the instruction set
+        self.pith.pith_isa_parse(isa.encode(), options, None)
+        if self.pith.pith_load(bytes(path), options, byref(self.handle), None):
+            sys.exit(f"pith cannot load {path}")
+
+    def call(self, name: str, x: Tensor, out: Tensor) -> Callable[[], int]:
+        """The call on the rows of x. It writes to `out`, and returns a status."""
+        data = byref(Data(x.data_ptr(), 0, *x.shape, full_scale=1))
+        address, seed = c_void_p(out.data_ptr()), c_uint64(1)
+        arguments = {
+            "reconstruct": (data, address),
+            "encode": (data, address, None),
+            "sample": (c_size_t(len(x)), None, seed, address),
+            "evaluate": (data, 0, seed, (c_double * 16)()),
+            "score": (data, address, None),
+        }
+        return partial(getattr(self.pith, f"pith_{name}"), self.handle, *arguments[name], None)
