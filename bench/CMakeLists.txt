@@ -11,6 +11,14 @@ endfunction()
 pith_add_benchmark(kernels)
 pith_add_benchmark(step)
 
+if(PITH_BUILD_IO)
+  add_executable(bench_cores cores.c)
+  pith_target(bench_cores)
+  target_link_libraries(bench_cores PRIVATE pith::io)
+  target_link_options(bench_cores PRIVATE
+    LINKER:--wrap=pith_allowed_cores,--wrap=pith_team_run,--wrap=pith_team_for)
+endif()
+
 pkg_check_modules(openblas IMPORTED_TARGET openblas)
 find_library(PITH_DNNL dnnl)
 if(openblas_FOUND AND PITH_DNNL)
