@@ -1,14 +1,14 @@
 /* The forward product that skips zeros: a row of sums stays in registers while its mask is walked.
  */
 
+enum { FETCHED = 2 * PITH_LINE }; /* of each upcoming block, for each row */
+
 /* The panels are `first` and `second` vectors wide. Constant strides save two multiplications for
  * each non-zero. */
 SPECIALISED void sparse_rows(const pith_sparse_product *job, size_t first, size_t second)
 {
     const pith_sparse_product p = *job; /* a copy, which no store can alias */
     const size_t vectors = first + second;
-    const vec least = vec_set(p.relu ? 0 : -INFINITY);
-    fetcher ahead = plan_fetch(p.upcoming, p.upcoming_count, p.rows);
     for (size_t row = 0; row < p.rows; row++) {
         vec sums[2 * PANEL_VECTORS];
         if (p.start) {
@@ -22,7 +22,14 @@ SPECIALISED void sparse_rows(const pith_sparse_product *job, size_t first, size_
             for (size_t v = 0; v < vectors; v++)
                 sums[v] = vec_set(0);
         }
-        fetch_some(&ahead);
+        if ((row + 1) * FETCHED <= p.upcoming_count) {
+            UNROLL
+            for (size_t at = 0; at < FETCHED; at += PITH_LINE) {
+                __builtin_prefetch(p.upcoming[0] + row * FETCHED + at);
+                if (second)
+                    __builtin_prefetch(p.upcoming[1] + row * FETCHED + at);
+            }
+        }
 
         const float *a = p.a + row * p.a_stride;
         OPAQUE(a);
@@ -42,9 +49,14 @@ SPECIALISED void sparse_rows(const pith_sparse_product *job, size_t first, size_
 
         float *c = p.c + row * p.c_stride;
         OPAQUE(c);
+        if (p.relu) {
+            UNROLL
+            for (size_t v = 0; v < vectors; v++)
+                sums[v] = vec_max(vec_set(0), sums[v]);
+        }
         UNROLL
         for (size_t v = 0; v < vectors; v++)
-            vec_store(c + v * LANES, vec_max(least, sums[v]));
+            vec_store(c + v * LANES, sums[v]);
     }
 }
 

@@ -43,7 +43,6 @@ typedef struct listing {
     pith_nonzero *nonzeros;
     size_t *bounds;
     float *panel, *sums, *dots;
-    size_t total; /* of non-zeros */
 } listing;
 
 static pith_lists lists_of(const listing *l, size_t row)
@@ -73,7 +72,6 @@ static listing list_columns(const pith_kernels *kernels, const pith_operand *x, 
                                x->pattern.by_column + row / PITH_BLOCK * mask_stride +
                                    columns.first,
                                mask_stride, b_stride, lists);
-        l.total = lists.bounds[lists.count];
     }
     return l;
 }
@@ -120,8 +118,6 @@ static void sparse_x_units(const pith_kernels *kernels, const pith_backward *job
     const pith_operand *x = &job->x;
     const listing l = list_columns(kernels, x, units, pith_panel(matrix->panels, 0).count,
                                    job->dx != NULL, scratch);
-    if (l.dots)
-        memset(l.dots, 0, (l.total + kernels->lanes) * kernels->lanes * sizeof *l.dots);
     for (size_t panel = 0; panel < matrix->panels.count; panel++) {
         const span columns = pith_panel(matrix->panels, panel);
         const size_t offset = pith_offset(matrix, columns, units.first);
@@ -130,7 +126,7 @@ static void sparse_x_units(const pith_kernels *kernels, const pith_backward *job
                        (pith_list_product){.start = stored,
                                            .c = stored ? stored : l.sums,
                                            .step = stored ? NULL : job->step,
-                                           .trained = pith_trained_at(matrix, offset)});
+                                           .trained = pith_trained_at(matrix, offset), .fresh_dots = panel == 0});
     }
     for (size_t row = 0; job->dx && row < x->rows; row++)
         memset(job->dx + row * x->stride + units.first, 0, units.count * sizeof *job->dx);

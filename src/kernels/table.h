@@ -62,8 +62,7 @@ typedef struct pith_sparse_product {
 } pith_sparse_product;
 
 typedef struct pith_nonzero {
-    uint16_t offset; /* in bytes, of the row of b that it multiplies */
-    uint16_t row;
+    uint32_t place; /* its row * 2^16, plus the offset in bytes of the row of b that it multiplies */
     float value;
 } pith_nonzero;
 
@@ -89,6 +88,7 @@ typedef struct pith_list_product {
     /* Or NULL. A vector for each non-zero, to which its row of b times row i of trained.weights
      * is added, from the weights before Adam. Its lanes add up to a part of dx. */
     float *dots;
+    bool fresh_dots; /* they count as zeros */
 } pith_list_product;
 
 #define PITH_WINDOW                                                                                \
