@@ -21,8 +21,9 @@ check_symbol_exists(__ARM_FP "" PITH_ARM_WITH_FLOATS)
 
 pith_add_table(scalar)
 if(PITH_X86_64)
-  pith_add_table(avx2 -falign-loops=64 -mavx2 -mfma -mbmi -mbmi2)
-  pith_add_table(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mbmi -mbmi2)
+  # Haswell does not claim PREFETCHW, but runs it as a no-op.
+  pith_add_table(avx2 -mavx2 -mfma -mbmi -mbmi2 -mprfchw)
+  pith_add_table(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mbmi -mbmi2 -mprfchw)
 elseif(PITH_ARM64)
   # By default GCC starts loads so early that sums spill.
   pith_add_table(neon $<$<C_COMPILER_ID:GNU>:--param=sched-pressure-algorithm=1>)

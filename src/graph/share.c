@@ -2,7 +2,7 @@
 
 enum {
     LEAST_SHARE = 1 << 16, /* multiply-adds; less costs more to hand over than to do */
-    AMPLE_SHARE = 1 << 22, /* no loss in cutting finer, so that a slow thread can be relieved */
+    AMPLE_SHARE = 1 << 25, /* no loss in cutting finer, so that a slow thread can be relieved */
     SHARES_PER_THREAD = 4,
     TILE_LINES = 4
 };

@@ -1,5 +1,7 @@
 /* The backward products that skip zeros. They walk lists, which are made once for many panels. */
 
+enum { UNITS_AHEAD = 6 };
+
 _Static_assert(sizeof(float[LIST_ROWS][PANEL_VECTORS][LANES]) <= UINT16_MAX, "offsets must fit");
 
 static void list_nonzeros(const float *x, size_t stride, size_t rows, const uint64_t *masks,
@@ -23,7 +25,8 @@ static void list_nonzeros(const float *x, size_t stride, size_t rows, const uint
 
 /* With `dot`, each load of b feeds two multiply-adds. */
 SPECIALISED void add_nonzero(const pith_nonzero *nonzero, const float *b, vec *sums,
-                             const vec *weights, const float *before, float *dot, bool with_dots, size_t vectors)
+                             const vec *weights, const float *before, float *dot, bool with_dots,
+                             size_t vectors)
 {
     const float *line = (const float *)((const char *)b + (uint16_t)nonzero->place);
     OPAQUE(line);
@@ -65,6 +68,12 @@ SPECIALISED void list_rows(const pith_list_product *job, bool with_dots, size_t 
         for (size_t v = 0; v < vectors; v++) {
             sums[v] = vec_set(0);
             held[v] = with_dots ? vec_load(p.trained.weights + at + v * LANES) : vec_set(0);
+        }
+        /* Other cores have read these weights, and must give them up before Adam can write. */
+        if (p.step && i + UNITS_AHEAD < p.lists.count) {
+            UNROLL
+            for (size_t v = 0; v < vectors * LANES; v += PITH_LINE)
+                __builtin_prefetch(p.trained.weights + at + UNITS_AHEAD * vectors * LANES + v, 1);
         }
         const pith_nonzero *end = p.lists.nonzeros + p.lists.bounds[i + 1];
         if ((end - next) % 2) {

@@ -1,7 +1,10 @@
 /* The forward product that skips zeros: a row of sums stays in registers while its mask is walked.
  */
 
-enum { FETCHED = 2 * PITH_LINE }; /* of each upcoming block, for each row */
+enum {
+    FETCHED = 2 * PITH_LINE, /* floats of each upcoming block, for each row */
+    ROWS_AHEAD = 4           /* of a, which another core may have written */
+};
 
 /* The panels are `first` and `second` vectors wide. Constant strides save two multiplications for
  * each non-zero. */
@@ -33,6 +36,11 @@ SPECIALISED void sparse_rows(const pith_sparse_product *job, size_t first, size_
 
         const float *a = p.a + row * p.a_stride;
         OPAQUE(a);
+        if (row + ROWS_AHEAD < p.rows) {
+            UNROLL
+            for (size_t k = 0; k < PITH_BLOCK; k += PITH_LINE)
+                __builtin_prefetch(a + ROWS_AHEAD * p.a_stride + k);
+        }
         for (uint64_t mask = p.masks[row]; mask; mask &= mask - 1) {
             const size_t k = lowest_bit(mask);
             const float factor = a[k];
