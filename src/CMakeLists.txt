@@ -9,7 +9,7 @@ target_sources(pith_objects PRIVATE
   graph/builder.c graph/context.c graph/draft.c graph/lower.c graph/pass.c graph/share.c
   layers/activation.c layers/add.c layers/concatenate.c layers/convolution.c layers/corruption.c
   layers/dense.c layers/dropout.c layers/labels.c layers/norm.c layers/norm_batch.c
-  layers/norm_layer.c layers/penalty.c
+  layers/norm_layer.c layers/penalty.c layers/tiles.c
   likelihoods/bernoulli.c likelihoods/continuous.c likelihoods/row_loss.c
   latents/deterministic.c latents/gaussian.c
   model/assemble.c model/best_weights.c model/blueprint.c model/kinds.c model/model.c

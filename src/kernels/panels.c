@@ -4,8 +4,11 @@
 #include <assert.h>
 
 enum {
-    PIPELINE = 8, /* independent sums that keep a core's multiply-adders busy */
-    FEW_ROWS = 4, /* below this the dense tile reuses too little to win */
+    PIPELINE = 8,      /* independent sums that keep a core's multiply-adders busy */
+    FEW_ROWS = 4,      /* below this the dense tile reuses too little to win */
+    MASK_COST = 40,    /* of finding a mask, and of the mispredicted end of its loop */
+    NONZERO_COST = 10, /* of listing a non-zero */
+    DOT_COST = 8,      /* half of that and of scattering its dot, as there are two products */
     DENSE_DEPTH = 128
 };
 
@@ -45,14 +48,43 @@ size_t pith_find_pattern(const pith_kernels *kernels, const pith_operand *x, spa
     return nonzeros;
 }
 
+/* These count in multiply-adds of a vector. The table's break-even is that of a wide layer. */
 double pith_skipping_cost(const pith_kernels *kernels, const pith_operand *x, size_t nonzeros,
                           size_t width)
 {
     if (x->rows < FEW_ROWS)
         return 0;
-    size_t vectors = div_up(width, kernels->lanes);
-    double even = kernels->break_even * (double)min_size(vectors, PIPELINE) / PIPELINE;
-    return (double)nonzeros / (even * (double)x->rows * (double)x->columns);
+    const size_t vectors = div_up(width, kernels->lanes);
+    const double masks = (double)x->rows * (double)div_up(x->columns, PITH_BLOCK);
+    const double work = (double)nonzeros * (double)max_size(vectors, PIPELINE) + masks * MASK_COST;
+    return work / (kernels->break_even * (double)x->rows * (double)x->columns * (double)vectors);
+}
+
+double pith_listing_cost(const pith_kernels *kernels, const pith_operand *x, size_t nonzeros,
+                         size_t width, bool with_dx)
+{
+    if (x->rows < FEW_ROWS)
+        return 0;
+    const double vectors = (double)div_up(width, kernels->lanes);
+    const double density = (double)nonzeros / ((double)x->rows * (double)x->columns);
+    return density * (vectors + (with_dx ? DOT_COST : NONZERO_COST)) /
+           (kernels->break_even * vectors);
+}
+
+void pith_transpose_matrix(const pith_kernels *kernels, const pith_matrix *from,
+                           const pith_matrix *to)
+{
+    for (size_t source = 0; source < from->panels.count; source++) {
+        const span rows = pith_panel(from->panels, source); /* of `to` */
+        for (size_t target = 0; target < to->panels.count; target++) {
+            const span columns = pith_panel(to->panels, target);
+            kernels->transpose(from->trained.weights + pith_offset(from, rows, columns.first),
+                               rows.count, min_size(columns.count, to->width - columns.first),
+                               min_size(rows.count, to->depth - rows.first),
+                               to->trained.weights + pith_offset(to, columns, rows.first),
+                               columns.count);
+        }
+    }
 }
 
 /* The floats of a panel that follow row `end`, as far as the next product will read them. A few

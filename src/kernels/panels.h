@@ -93,10 +93,16 @@ static inline size_t pith_pattern_squares(const pith_operand *x)
 /* Fills in some squares of x's pattern, and returns their number of non-zeros. */
 size_t pith_find_pattern(const pith_kernels *kernels, const pith_operand *x, span squares);
 
-/* The time of a product of x with `width` columns that skips its zeros, over that of a dense one.
- */
+/* The time of a forward product of x with `width` columns that skips its zeros, over that of a
+ * dense one; and the same for the backward products over lists. */
 double pith_skipping_cost(const pith_kernels *kernels, const pith_operand *x, size_t nonzeros,
                           size_t width);
+double pith_listing_cost(const pith_kernels *kernels, const pith_operand *x, size_t nonzeros,
+                         size_t width, bool with_dx);
+
+/* Fills in the weights of `to`, which has the shape of the transpose. */
+void pith_transpose_matrix(const pith_kernels *kernels, const pith_matrix *from,
+                           const pith_matrix *to);
 
 /* y = activation(x . matrix + bias). The padding of y's rows is written too. */
 typedef struct pith_forward {

@@ -2,308 +2,305 @@
  *
  * Both join a fine image to a coarse one of half its size through one matrix, [coarse channels] by
  * [a patch of the fine image]. So each is a dense layer from coarse pixels to patches, run one way
- * or the other on a tile of pixels at a time, and skips the zeros of the coarse side. */
+ * or the other on a tile at a time, and skips the zeros of the coarse side. Only the forward pass
+ * of the plain kind starts from patches: it skips their zeros, with a transposed copy of the
+ * matrix.
+ */
 #include "graph/builder.h"
 #include "graph/share.h"
 #include "layers/layers.h"
+#include "layers/tiles.h"
 
 #include <assert.h>
 #include <string.h>
 
 enum {
     TAPS = PITH_WINDOW * PITH_WINDOW,
-    TILE = 2 * PITH_BLOCK, /* coarse pixels; their patches stay in L2 */
-    GROUPS = 8             /* of images, each with its own sum of gradients, whatever the threads */
+    GROUPS = 8 /* of images, each with its own sum of gradients, whatever the threads */
 };
 
 typedef struct convolution {
     pith_node node;
     bool transposed;
-    pith_shape image;       /* the fine one */
-    size_t pixels;          /* of a coarse one */
-    pith_view fine, coarse; /* one is the input, the other the output */
-    bool sparse_coarse;     /* the coarse operand of the products often has zeros */
+    pith_tiling tiling;
+    bool sparse_input,
+        sparse_coarse; /* they often have zeros; the second is of the backward pass */
     pith_matrix weights, bias;
-    float *bias_line; /* the bias, repeated along one line of the output */
-    size_t line;      /* floats in it */
+    pith_matrix from_patches; /* the plain kind's transposed copy */
+    float *bias_line;         /* the other kind's bias, repeated along one line of the output */
+    size_t line;              /* floats in a line of the output */
 
-    size_t patch_stride, work_floats, sum_floats;
+    size_t coarse_floats, work_floats, mask_count, sum_floats;
     float *work;     /* [threads][work_floats] */
-    uint64_t *masks; /* [threads][2][masks of a tile] */
-    float *sums;     /* [GROUPS][sum_floats]: the weights' gradient, then the bias line's */
+    uint64_t *masks; /* [threads][2][mask_count] */
+    float *sums;     /* [GROUPS][sum_floats]: the weights' gradient, then a line's of the bias */
 } convolution;
 
-/* One thread's tile: some coarse pixels, counted across the images of the pass. */
-typedef struct tile {
+/* One thread's tile and memory. */
+typedef struct work {
     const convolution *self;
-    const pith_kernels *kernels;
-    span pixels;
-    float *coarse, *coarse_result, *patches, *scratch;
+    pith_tile tile;
+    float *coarse, *result; /* [coarse_floats] */
+    float *scratch;
     pith_pattern pattern;
-} tile;
+} work;
 
-/* The part of a tile that lies in one image. */
-typedef struct piece {
-    size_t image, in_tile;
-    span pixels;
-} piece;
-
-static bool next_piece(const tile *t, piece *p)
+static work work_of(const convolution *c, const pith_pass *pass, unsigned worker)
 {
-    p->in_tile += p->pixels.count;
-    size_t at = t->pixels.first + p->in_tile, each = t->self->pixels;
-    p->image = at / each;
-    p->pixels = (span){at % each, min_size(each - at % each, t->pixels.count - p->in_tile)};
-    return p->pixels.count > 0;
+    work w = {.self = c, .coarse = c->work + worker * c->work_floats};
+    w.result = w.coarse + c->coarse_floats;
+    w.tile = (pith_tile){&c->tiling, pass->kernels, .patches = w.result + c->coarse_floats};
+    w.scratch = w.tile.patches + PITH_TILE * c->tiling.patch_stride;
+    w.pattern.by_row = c->masks + 2 * c->mask_count * worker;
+    return w;
 }
 
-static pith_patches patches_of(const tile *t, piece p, float *fine)
+static pith_operand patches_of(const work *w)
 {
-    const convolution *c = t->self;
-    return (pith_patches){fine + p.image * c->fine.stride,
-                          c->image.width,
-                          c->image.height,
-                          c->image.channels,
-                          p.pixels.first,
-                          p.pixels.count,
-                          t->patches + p.in_tile * c->patch_stride,
-                          c->patch_stride};
+    const pith_tiling *g = &w->self->tiling;
+    return (pith_operand){w->tile.patches, pith_tile_rows(&w->tile), g->patch, g->patch_stride,
+                          w->pattern};
 }
 
-static void gather(const tile *t, float *fine)
+static pith_operand load_coarse(const work *w, float *coarse)
 {
-    const size_t width = t->self->weights.width, padding = t->self->weights.panels.padded - width;
-    for (piece p = {0}; next_piece(t, &p);) {
-        pith_patches patches = patches_of(t, p, fine);
-        t->kernels->gather_patches(&patches);
-    }
-    for (size_t row = 0; padding && row < t->pixels.count; row++)
-        memset(t->patches + row * t->self->patch_stride + width, 0, padding * sizeof(float));
+    const size_t channels = w->self->tiling.channels;
+    return (pith_operand){pith_load_tile(&w->tile, coarse, w->coarse), pith_tile_rows(&w->tile),
+                          channels, channels, w->pattern};
 }
 
-static float *coarse_at(const convolution *c, float *coarse, piece p)
+/* Counts x's non-zeros and finds its pattern, unless skipping is unlikely to pay in a product with
+ * `matrix`. Then it returns SIZE_MAX, at which no route skips. */
+static size_t count_nonzeros(const work *w, const pith_operand *x, bool has_zeros,
+                             const pith_matrix *matrix)
 {
-    return coarse + p.image * c->coarse.stride + p.pixels.first * c->weights.depth;
+    const pith_kernels *k = w->tile.kernels;
+    if (!has_zeros || pith_skipping_cost(k, x, x->rows * x->columns / 4, matrix->width) >= 1)
+        return SIZE_MAX;
+    return pith_find_pattern(k, x, (span){0, pith_pattern_squares(x)});
 }
 
-/* Copies the tile's pixels from `coarse`, and decides whether to skip their zeros. */
-static pith_operand load_coarse(const tile *t, float *coarse, bool *sparse)
+static void multiply(const work *w, pith_forward job, size_t nonzeros)
 {
-    const convolution *c = t->self;
-    const size_t channels = c->weights.depth;
-    for (piece p = {0}; next_piece(t, &p);)
-        memcpy(t->coarse + p.in_tile * channels, coarse_at(c, coarse, p),
-               p.pixels.count * channels * sizeof(float));
-    pith_operand x = {t->coarse, t->pixels.count, channels, channels, t->pattern};
-    *sparse =
-        x.pattern.by_row &&
-        pith_skipping_cost(t->kernels, &x,
-                           pith_find_pattern(t->kernels, &x, (span){0, pith_pattern_squares(&x)}),
-                           c->weights.width) < 1;
-    return x;
+    const pith_kernels *k = w->tile.kernels;
+    job.sparse =
+        nonzeros < SIZE_MAX && pith_skipping_cost(k, &job.x, nonzeros, job.matrix->width) < 1;
+    pith_multiply(k, &job, (span){0, job.x.rows}, (span){0, job.matrix->panels.count});
 }
 
-static void store_coarse(const tile *t, float *coarse)
+/* Adds the patches that x makes to the images of `fine`, which start from `line`. */
+static void spread(const work *w, pith_operand x, size_t nonzeros, float *fine, const float *line)
 {
-    const size_t channels = t->self->weights.depth;
-    for (piece p = {0}; next_piece(t, &p);)
-        memcpy(coarse_at(t->self, coarse, p), t->coarse_result + p.in_tile * channels,
-               p.pixels.count * channels * sizeof(float));
-}
-
-/* Adds the patches that `x` makes to the images of `fine`. */
-static void spread(const tile *t, pith_operand x, bool sparse, float *fine)
-{
-    const convolution *c = t->self;
-    const pith_forward job = {sparse,     &c->weights,    x, NULL, PITH_LINEAR,
-                              t->patches, c->patch_stride};
-    pith_multiply(t->kernels, &job, (span){0, x.rows}, (span){0, c->weights.panels.count});
-    for (piece p = {0}; next_piece(t, &p);) {
-        pith_patches patches = patches_of(t, p, fine);
-        if (p.pixels.first == 0)
-            memset(patches.image, 0, c->fine.width * sizeof(float));
-        t->kernels->scatter_patches(&patches);
-    }
-}
-
-static void forward_tile(const tile *t)
-{
-    const convolution *c = t->self;
-    const size_t channels = c->weights.depth;
-    if (c->transposed) {
-        bool sparse;
-        const pith_operand x = load_coarse(t, c->coarse.values, &sparse);
-        spread(t, x, sparse, c->fine.values);
-        return;
-    }
-    gather(t, c->fine.values);
-    const pith_backward job = {.matrix = &c->weights,
-                               .x = {.rows = t->pixels.count, .stride = channels},
-                               .dy = {.values = t->patches, .stride = c->patch_stride},
-                               .dx = t->coarse_result};
-    pith_dense_dx(t->kernels, &job, (span){0, job.x.rows}, (span){0, channels}, t->scratch);
-    store_coarse(t, c->coarse.values);
-}
-
-static void backward_tile(const tile *t, float *sums)
-{
-    const convolution *c = t->self;
-    const bool trains = c->node.updates[PITH_WEIGHT] != PITH_UPDATE_FROZEN;
-    const span channels = {0, c->weights.depth};
-    pith_matrix weights = c->weights;
-    weights.gradient = sums;
-    if (trains || c->transposed)
-        gather(t, c->transposed ? c->fine.gradient : c->fine.values);
-    pith_backward job = {.matrix = &weights,
-                         .most_rows = TILE,
-                         .dy = {.values = t->patches, .stride = c->patch_stride},
-                         .dx = c->transposed && c->coarse.gradient ? t->coarse_result : NULL};
-    bool sparse;
-    job.x = load_coarse(t, c->transposed ? c->coarse.values : c->coarse.gradient, &sparse);
-    if (trains && sparse)
-        pith_sparse_x_gradients(t->kernels, &job, channels, t->scratch);
-    else if (trains)
-        pith_dense_gradient(t->kernels, &job, channels, (span){0, weights.panels.count},
-                            t->scratch);
-    if (job.dx && !(trains && sparse))
-        pith_dense_dx(t->kernels, &job, (span){0, job.x.rows}, channels, t->scratch);
-    if (job.dx)
-        store_coarse(t, c->coarse.gradient);
-    else if (!c->transposed && c->fine.gradient)
-        spread(t, job.x, sparse, c->fine.gradient);
-}
-
-static void finish_forward(const convolution *c, const pith_kernels *k, size_t image)
-{
-    const pith_view *out = &c->node.out;
-    float *values = pith_values_at(out, image);
-    for (size_t at = 0; at < out->width; at += c->line)
-        k->add_scaled(c->bias_line, 1, values + at, c->line);
-    if (c->node.lowered.activation != PITH_LINEAR)
-        k->activate(c->node.lowered.activation, values, values, out->width);
-}
-
-static void finish_backward(const convolution *c, const pith_kernels *k, size_t image, float *sums)
-{
-    const pith_view *in = &c->node.in[0], *out = &c->node.out;
-    for (size_t at = 0; at < out->width; at += c->line)
-        k->add_scaled(pith_gradient_at(out, image) + at, 1, sums + pith_matrix_floats(&c->weights),
-                      c->line);
-    if (!in->gradient)
-        return;
-    k->chain(c->node.lowered.derivatives[0], pith_values_at(in, image), pith_gradient_at(in, image),
-             in->width);
-    pith_clear_padding(k, in, image);
-}
-
-static tile worker_tile(const convolution *c, const pith_pass *pass, unsigned worker, bool backward)
-{
-    const size_t masks = pith_pattern_masks(TILE, c->weights.depth);
-    tile t = {.self = c, .kernels = pass->kernels, .coarse = c->work + worker * c->work_floats};
-    t.coarse_result = t.coarse + TILE * c->weights.depth;
-    t.patches = t.coarse_result + TILE * c->weights.depth;
-    t.scratch = t.patches + TILE * c->patch_stride;
-    if (c->sparse_coarse) {
-        t.pattern.by_row = c->masks + 2 * masks * worker;
-        t.pattern.by_column = backward ? t.pattern.by_row + masks : NULL;
-    }
-    return t;
-}
-
-/* Forward if `sums` is NULL. Each image is finished while it is still in the cache. */
-static void run_images(const convolution *c, const pith_pass *pass, span images, unsigned worker,
-                       float *sums)
-{
-    tile t = worker_tile(c, pass, worker, sums != NULL);
-    size_t finished = images.first, end = (images.first + images.count) * c->pixels;
-    for (size_t at = images.first * c->pixels; at < end; at += TILE) {
-        t.pixels = (span){at, min_size(TILE, end - at)};
-        if (sums)
-            backward_tile(&t, sums);
-        else
-            forward_tile(&t);
-        for (; finished < (at + t.pixels.count) / c->pixels; finished++) {
-            if (sums)
-                finish_backward(c, pass->kernels, finished, sums);
-            else
-                finish_forward(c, pass->kernels, finished);
-        }
-    }
-}
-
-static void forward_images(void *context, pith_pass *pass, span images, unsigned worker)
-{
-    run_images(context, pass, images, worker, NULL);
+    const convolution *c = w->self;
+    multiply(w,
+             (pith_forward){.matrix = &c->weights,
+                            .x = x,
+                            .activation = PITH_LINEAR,
+                            .y = w->tile.patches,
+                            .y_stride = c->tiling.patch_stride},
+             nonzeros);
+    pith_scatter_tile(&w->tile, fine, line);
 }
 
 static size_t image_cost(const convolution *c)
 {
-    return mul_sizes(c->pixels, pith_matrix_floats(&c->weights));
+    return mul_sizes(c->tiling.pixels, pith_matrix_floats(&c->weights));
+}
+
+/* ---- Forward ---- */
+
+static void forward_plain(const work *w)
+{
+    const convolution *c = w->self;
+    const pith_tile *t = &w->tile;
+    const size_t stride = c->from_patches.panels.padded;
+    pith_gather_tile(t, c->tiling.fine.values);
+    const pith_forward job = {.matrix = &c->from_patches,
+                              .x = patches_of(w),
+                              .bias = c->bias.trained.weights,
+                              .activation = c->node.lowered.activation,
+                              .y = pith_tile_target(t, c->tiling.coarse.values, stride, w->result),
+                              .y_stride = stride};
+    multiply(w, job, count_nonzeros(w, &job.x, c->sparse_input, job.matrix));
+    pith_store_tile(t, c->tiling.coarse.values, stride, job.y);
+}
+
+static void forward_transposed(const work *w)
+{
+    const convolution *c = w->self;
+    const pith_tile *t = &w->tile;
+    const pith_view *out = &c->node.out;
+    const pith_operand x = load_coarse(w, c->tiling.coarse.values);
+    spread(w, x, count_nonzeros(w, &x, c->sparse_input, &c->weights), out->values, c->bias_line);
+    if (c->node.lowered.activation == PITH_LINEAR || !pith_tile_ends_images(t))
+        return;
+    for (size_t image = t->images.first; image < t->images.first + t->images.count; image++)
+        t->kernels->activate(c->node.lowered.activation, pith_values_at(out, image),
+                             pith_values_at(out, image), out->width);
+}
+
+static void forward_images(void *context, pith_pass *pass, span images, unsigned worker)
+{
+    const convolution *c = context;
+    for (work w = work_of(c, pass, worker); pith_next_tile(&w.tile, images);)
+        (c->transposed ? forward_transposed : forward_plain)(&w);
 }
 
 static void forward(pith_node *node, pith_pass *pass)
 {
     convolution *c = (convolution *)node;
-    for (size_t at = 0; at < c->line; at += c->bias.width)
+    if (!c->transposed)
+        pith_transpose_matrix(pass->kernels, &c->weights, &c->from_patches);
+    for (size_t at = 0; c->transposed && at < c->line; at += c->bias.width)
         memcpy(c->bias_line + at, c->bias.trained.weights, c->bias.width * sizeof(float));
-    pith_share_out(pass, pith_view_rows(&c->fine, pass), 1, image_cost(c), forward_images, c);
+    pith_share_out(pass, pith_view_rows(&node->out, pass), 1, image_cost(c), forward_images, c);
+}
+
+/* ---- Backward ---- */
+
+static void backward_tile(const work *w, float *sums)
+{
+    const convolution *c = w->self;
+    const pith_tile *t = &w->tile;
+    const pith_kernels *k = t->kernels;
+    const pith_view *fine = &c->tiling.fine, *coarse = &c->tiling.coarse;
+    const bool trains = c->node.updates[PITH_WEIGHT] != PITH_UPDATE_FROZEN;
+    const span channels = {0, c->weights.depth};
+    pith_matrix weights = c->weights;
+    weights.gradient = sums;
+    if (trains || c->transposed)
+        pith_gather_tile(t, c->transposed ? fine->gradient : fine->values);
+    pith_backward job = {.matrix = &weights,
+                         .x = load_coarse(w, c->transposed ? coarse->values : coarse->gradient),
+                         .dy = patches_of(w),
+                         .most_rows = PITH_TILE};
+    if (c->transposed && coarse->gradient)
+        job.dx = pith_tile_target(t, coarse->gradient, channels.count, w->result);
+    const size_t nonzeros = count_nonzeros(w, &job.x, c->sparse_coarse, &weights);
+    const bool sparse = trains && nonzeros < SIZE_MAX &&
+                        pith_listing_cost(k, &job.x, nonzeros, weights.width, job.dx != NULL) < 1;
+    if (sparse)
+        pith_sparse_x_gradients(k, &job, channels, w->scratch);
+    else if (trains)
+        pith_dense_gradient(k, &job, channels, (span){0, weights.panels.count}, w->scratch);
+    if (job.dx && !sparse) {
+        pith_dense_dx(k, &job, (span){0, job.x.rows}, channels, w->scratch);
+        k->chain(c->node.lowered.derivatives[0], job.x.values, job.dx, job.x.rows * channels.count);
+    }
+    if (job.dx)
+        pith_store_tile(t, coarse->gradient, channels.count, job.dx);
+    else if (!c->transposed && fine->gradient)
+        spread(w, job.x, nonzeros, fine->gradient, NULL);
+}
+
+/* Each image is finished while it is still in the cache. */
+static void finish_image(const convolution *c, const pith_kernels *k, size_t image,
+                         float *bias_sums)
+{
+    const pith_view *in = &c->node.in[0], *out = &c->node.out;
+    for (size_t at = 0; at < out->width; at += c->line)
+        k->add_scaled(pith_gradient_at(out, image) + at, 1, bias_sums, c->line);
+    if (!in->gradient)
+        return;
+    if (!c->transposed)
+        k->chain(c->node.lowered.derivatives[0], pith_values_at(in, image),
+                 pith_gradient_at(in, image), in->width);
+    pith_clear_padding(k, in, image);
 }
 
 static void backward_groups(void *context, pith_pass *pass, span groups, unsigned worker)
 {
     const convolution *c = context;
-    size_t images = pith_view_rows(&c->fine, pass);
     for (size_t group = groups.first; group < groups.first + groups.count; group++) {
         float *sums = memset(c->sums + group * c->sum_floats, 0, c->sum_floats * sizeof(float));
-        run_images(c, pass, even_part(images, GROUPS, group), worker, sums);
+        const span images = even_part(pith_view_rows(&c->node.out, pass), GROUPS, group);
+        work w = work_of(c, pass, worker);
+        w.pattern.by_column = w.pattern.by_row + c->mask_count;
+        while (pith_next_tile(&w.tile, images)) {
+            backward_tile(&w, sums);
+            for (size_t i = 0; pith_tile_ends_images(&w.tile) && i < w.tile.images.count; i++)
+                finish_image(c, pass->kernels, w.tile.images.first + i,
+                             sums + pith_matrix_floats(&c->weights));
+        }
     }
+}
+
+static size_t groups_in(const convolution *c, const pith_pass *pass)
+{
+    return min_size(pith_view_rows(&c->node.out, pass), GROUPS);
+}
+
+static void add_up_groups(void *context, pith_pass *pass, span floats, unsigned worker)
+{
+    (void)worker;
+    const convolution *c = context;
+    for (size_t group = 0; group < groups_in(c, pass); group++)
+        pass->kernels->add_scaled(c->sums + group * c->sum_floats + floats.first, 1,
+                                  c->weights.gradient + floats.first, floats.count);
 }
 
 static void backward(pith_node *node, pith_pass *pass)
 {
     convolution *c = (convolution *)node;
-    const size_t images = pith_view_rows(&c->fine, pass), groups = min_size(images, GROUPS);
-    const size_t floats = pith_matrix_floats(&c->weights);
-    pith_share_out(pass, groups, 1, mul_sizes(image_cost(c), images / groups), backward_groups, c);
-    for (size_t group = 0; group < groups; group++) {
-        const float *sums = c->sums + group * c->sum_floats;
-        if (c->weights.gradient)
-            pass->kernels->add_scaled(sums, 1, c->weights.gradient, floats);
-        for (size_t at = 0; c->bias.gradient && at < c->line; at += c->bias.width)
-            pass->kernels->add_scaled(sums + floats + at, 1, c->bias.gradient, c->bias.width);
+    const size_t groups = groups_in(c, pass), floats = pith_matrix_floats(&c->weights);
+    pith_share_out(pass, groups, 1,
+                   mul_sizes(image_cost(c), pith_view_rows(&node->out, pass) / groups),
+                   backward_groups, c);
+    if (c->weights.gradient)
+        pith_share_out(pass, floats, PITH_LINE, groups * PITH_COST_COPY, add_up_groups, c);
+    for (size_t group = 0; c->bias.gradient && group < groups; group++) {
+        const float *line = c->sums + group * c->sum_floats + floats;
+        for (size_t at = 0; at < c->line; at += c->bias.width)
+            pass->kernels->add_scaled(line + at, 1, c->bias.gradient, c->bias.width);
     }
 }
+
+/* ---- Description ---- */
 
 static void add_workspace(convolution *c, pith_builder *b)
 {
     const unsigned both = PITH_FORWARD | PITH_BACKWARD;
-    const size_t channels = c->weights.depth;
-    c->patch_stride = pith_row_stride(c->weights.width);
-    c->work_floats =
-        add_sizes(mul_sizes(TILE, 2 * channels + c->patch_stride),
-                  pith_row_stride(max_size(
-                      pith_dense_scratch(b->kernels, &c->weights),
-                      pith_sparse_x_scratch(b->kernels, &c->weights, TILE, c->transposed))));
-    c->sum_floats = pith_row_stride(add_sizes(mul_sizes(channels, c->patch_stride), c->line));
+    const pith_tiling *g = &c->tiling;
+    const size_t scratch =
+        !b->lowering->values[b->graph->ops[b->op].output].needs_gradient
+            ? 0
+            : max_size(pith_dense_scratch(b->kernels, &c->weights),
+                       pith_sparse_x_scratch(b->kernels, &c->weights, PITH_TILE, c->transposed));
+    c->coarse_floats = mul_sizes(PITH_TILE, round_up(g->channels, b->kernels->lanes));
+    c->work_floats = pith_row_stride(add_sizes(
+        add_sizes(mul_sizes(2, c->coarse_floats), mul_sizes(PITH_TILE, g->patch_stride)), scratch));
+    c->mask_count = pith_pattern_masks(PITH_TILE, max_size(g->channels, g->patch));
+    c->sum_floats = pith_row_stride(add_sizes(mul_sizes(g->channels, g->patch), c->line));
     c->work = pith_borrow(b, "tiles", c->work_floats, b->threads * sizeof(float), both);
-    c->masks = pith_borrow(b, "masks", 2 * pith_pattern_masks(TILE, channels),
-                           b->threads * sizeof(uint64_t), both);
-    c->bias_line = pith_borrow(b, "bias_line", c->line, sizeof(float), PITH_FORWARD);
+    c->masks = pith_borrow(b, "masks", 2 * c->mask_count, b->threads * sizeof(uint64_t), both);
     c->sums = pith_borrow(b, "sums", c->sum_floats, GROUPS * sizeof(float), PITH_BACKWARD);
+    if (c->transposed) {
+        c->bias_line = pith_borrow(b, "bias_line", c->line, sizeof(float), PITH_FORWARD);
+        return;
+    }
+    pith_matrix *m = &c->from_patches;
+    *m = (pith_matrix){g->patch, g->channels, pith_cut_panels(b->kernels, g->channels), {0}, NULL};
+    m->trained.weights = pith_borrow(b, "transposed", mul_sizes(m->depth, m->panels.padded),
+                                     sizeof(float), PITH_FORWARD);
 }
 
 static void prepare_either(pith_node *node, pith_builder *b, bool transposed)
 {
     convolution *c = (convolution *)node;
     const pith_value *input = pith_node_input(b, 0), *output = pith_node_output(b);
+    const pith_shape image = transposed ? output->image : input->image;
     c->transposed = transposed;
-    c->image = transposed ? output->image : input->image;
-    c->pixels = (size_t)(c->image.width / 2) * (c->image.height / 2);
-    c->fine = transposed ? node->out : node->in[0];
-    c->coarse = transposed ? node->in[0] : node->out;
-    c->sparse_coarse = transposed ? input->skippable_zeros : pith_has_sparse_gradient(b);
     c->weights = pith_node_matrix(b, PITH_WEIGHT);
     c->bias = pith_node_matrix(b, PITH_BIAS);
+    c->tiling = (pith_tiling){.fine = transposed ? node->out : node->in[0],
+                              .coarse = transposed ? node->in[0] : node->out,
+                              .image = image,
+                              .pixels = (size_t)(image.width / 2) * (image.height / 2),
+                              .channels = c->weights.depth,
+                              .patch = c->weights.width,
+                              .patch_stride = pith_row_stride(c->weights.width)};
+    c->sparse_input = input->skippable_zeros;
+    c->sparse_coarse = transposed ? input->skippable_zeros : pith_has_sparse_gradient(b);
     c->line = (size_t)output->image.width * output->image.channels;
     add_workspace(c, b);
 }

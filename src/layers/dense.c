@@ -23,7 +23,6 @@ typedef struct dense {
     /* Of this pass: */
     pith_backward job; /* the forward pass sets x */
     size_t x_nonzeros;
-    double x_cost; /* of the forward product, as a share of the dense one's; at most 1 */
     size_t shares;
 } dense;
 
@@ -76,19 +75,16 @@ static void forward(pith_node *node, pith_pass *pass)
     *x = (pith_operand){in->values, rows, in->width, in->stride, self->x_pattern};
     if (!pass->backward_follows)
         x->pattern.by_column = NULL;
-    self->x_cost = 1;
-    if (x->pattern.by_row) {
-        self->x_nonzeros = find_pattern(pass, x);
-        self->x_cost =
-            fmin(pith_skipping_cost(pass->kernels, x, self->x_nonzeros, self->weights.width), 1);
-    }
-    pith_forward job = {.sparse = self->x_cost < 1,
-                        .matrix = &self->weights,
-                        .x = *x,
-                        .bias = self->bias.trained.weights,
-                        .activation = node->lowered.activation,
-                        .y = node->out.values,
-                        .y_stride = node->out.stride};
+    self->x_nonzeros = x->pattern.by_row ? find_pattern(pass, x) : 0;
+    pith_forward job = {
+        .sparse = x->pattern.by_row &&
+                  pith_skipping_cost(pass->kernels, x, self->x_nonzeros, self->weights.width) < 1,
+        .matrix = &self->weights,
+        .x = *x,
+        .bias = self->bias.trained.weights,
+        .activation = node->lowered.activation,
+        .y = node->out.values,
+        .y_stride = node->out.stride};
     const size_t bands = div_up(rows, BAND_ROWS);
     for (size_t band = 0; band < bands; band++)
         pith_share_tiles(pass, even_part(rows, bands, band), self->weights.panels,
@@ -167,13 +163,13 @@ static void sparse_dy_tile(void *context, pith_pass *pass, span units, span pane
 
 /* Skipping dy's zeros gives the gradient transposed, so it has to be transposed back. They are
  * counted only if a likely density could win. */
-static bool dy_is_sparser(const dense *self, pith_pass *pass)
+static bool dy_is_sparser(const dense *self, pith_pass *pass, double x_cost)
 {
     const pith_operand *dy = &self->job.dy;
-    const double most = self->x_cost - TRANSPOSE_ROWS / (double)dy->rows;
+    const double most = fmin(x_cost, 1) - TRANSPOSE_ROWS / (double)dy->rows;
     return dy->pattern.by_row && most > 0.25 &&
-           pith_skipping_cost(pass->kernels, dy, find_pattern(pass, dy), self->weights.depth) <
-               most;
+           pith_listing_cost(pass->kernels, dy, find_pattern(pass, dy), self->weights.depth,
+                             false) < most;
 }
 
 /* The panels in which dense_dx_tile takes the units. */
@@ -216,9 +212,13 @@ static void backward(pith_node *node, pith_pass *pass)
                                   self->dy_pattern};
     self->job.dx = node->in[0].gradient;
     self->job.step = pass->adam;
-    if (dy_is_sparser(self, pass)) {
+    const double x_cost = self->job.x.pattern.by_column
+                              ? pith_listing_cost(pass->kernels, &self->job.x, self->x_nonzeros,
+                                                  w->width, self->job.dx != NULL)
+                              : 1;
+    if (dy_is_sparser(self, pass, x_cost)) {
         pith_share_tiles(pass, units, w->panels, rows + PITH_COST_ADAM, sparse_dy_tile, self);
-    } else if (self->x_cost < 1 && trains(self, PITH_WEIGHT)) {
+    } else if (x_cost < 1) {
         skip_zeros_of_x(self, pass);
     } else {
         if (self->job.dx)
