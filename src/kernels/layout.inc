@@ -63,11 +63,17 @@ static void transpose_bits(uint64_t words[PITH_BLOCK])
     }
 }
 
-SPECIALISED uint64_t nonzero_mask(const float *x, size_t columns)
+static inline uint64_t nonzero_mask(const float *x, size_t columns)
 {
     uint64_t mask = 0;
-    FOR_VECTORS (c, left, columns)
-        mask |= (uint64_t)vec_nonzero_bits(vec_get(x + c, left)) << c;
+    if (columns == PITH_BLOCK) {
+        UNROLL
+        for (size_t c = 0; c < PITH_BLOCK; c += LANES)
+            mask |= (uint64_t)vec_nonzero_bits(vec_load(x + c)) << c;
+    } else {
+        FOR_VECTORS (c, left, columns)
+            mask |= (uint64_t)vec_nonzero_bits(vec_get(x + c, left)) << c;
+    }
     return mask;
 }
 
@@ -76,8 +82,7 @@ static size_t find_nonzeros(const float *x, size_t stride, size_t rows, size_t c
 {
     size_t count = 0;
     for (size_t r = 0; r < rows; r++, x += stride) {
-        uint64_t mask =
-            columns == PITH_BLOCK ? nonzero_mask(x, PITH_BLOCK) : nonzero_mask(x, columns);
+        uint64_t mask = nonzero_mask(x, columns);
         row_masks[r] = mask;
         count += (size_t)__builtin_popcountll(mask);
     }
