@@ -20,6 +20,17 @@ check_symbol_exists(__aarch64__ "" PITH_ARM64)
 check_symbol_exists(__ARM_FP "" PITH_ARM_WITH_FLOATS)
 
 pith_add_table(scalar)
+
+# Without a vector unit the compiler would split each vector up, and run out of registers.
+foreach(macro __SSE2__ __ALTIVEC__ __riscv_vector __loongarch_sx __mips_msa __wasm_simd128__)
+  check_symbol_exists(${macro} "" PITH_HAS${macro})
+  if(PITH_HAS${macro})
+    pith_add_table(portable)
+    target_compile_definitions(pith_objects PRIVATE PITH_HAS_PORTABLE_TABLE)
+    break()
+  endif()
+endforeach()
+
 if(PITH_X86_64)
   # Haswell does not claim PREFETCHW, but runs it as a no-op.
   pith_add_table(avx2 -mavx2 -mfma -mbmi -mbmi2 -mprfchw)

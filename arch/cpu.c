@@ -73,7 +73,8 @@ void pith_cpu_relax(void) { __asm__ volatile("nop"); }
 #else
 #include <fenv.h>
 
-/* Any other CPU runs the scalar table. ISO C cannot flush denormals, so they stay. */
+/* Any other CPU runs the portable table or the scalar one. ISO C cannot flush denormals, so they
+ * stay. */
 static const pith_kernels *vector_table(pith_isa isa)
 {
     (void)isa;
@@ -94,5 +95,9 @@ void pith_cpu_relax(void) {}
 
 const pith_kernels *pith_cpu_table(pith_isa isa)
 {
+#ifdef PITH_HAS_PORTABLE_TABLE
+    if (isa == PITH_ISA_PORTABLE)
+        return &pith_kernels_portable;
+#endif
     return isa == PITH_ISA_SCALAR ? &pith_kernels_scalar : vector_table(isa);
 }

@@ -38,6 +38,7 @@ typedef enum pith_isa {
     PITH_ISA_AVX2,
     PITH_ISA_AVX512,
     PITH_ISA_NEON,
+    PITH_ISA_PORTABLE, /* 128-bit vectors: x86-64 without AVX2, and CPUs other than x86 and ARM */
     PITH_ISA_COUNT
 } pith_isa;
 
@@ -51,7 +52,7 @@ typedef enum pith_activation {
 /* The version of the library that is loaded, which may be newer than PITH_VERSION. */
 PITH_API const char *pith_version(void);
 
-/* "auto", "scalar", "avx2", "avx512" or "neon". */
+/* "auto", "scalar", "avx2", "avx512", "neon" or "portable". */
 PITH_API const char *pith_isa_name(pith_isa isa);
 PITH_API pith_status pith_isa_parse(const char *name, pith_isa *isa, pith_error *error);
 PITH_API bool pith_isa_available(pith_isa isa);

@@ -6,7 +6,8 @@
 
 const char *pith_isa_name(pith_isa isa)
 {
-    static const char *const names[PITH_ISA_COUNT] = {"auto", "scalar", "avx2", "avx512", "neon"};
+    static const char *const names[PITH_ISA_COUNT] = {"auto",   "scalar", "avx2",
+                                                      "avx512", "neon",   "portable"};
     return (unsigned)isa < PITH_ISA_COUNT ? names[isa] : "unknown";
 }
 
@@ -18,18 +19,20 @@ pith_status pith_isa_parse(const char *name, pith_isa *isa, pith_error *error)
             return PITH_OK;
         }
     }
-    return PITH_FAIL(error, PITH_INVALID, "isa is '%s'; it takes auto|scalar|avx2|avx512|neon",
-                     name);
+    return PITH_FAIL(error, PITH_INVALID,
+                     "isa is '%s'; it takes auto|scalar|avx2|avx512|neon|portable", name);
 }
 
 bool pith_isa_available(pith_isa isa) { return isa == PITH_ISA_AUTO || pith_cpu_table(isa); }
 
 pith_isa pith_isa_best(void)
 {
-    int isa = PITH_ISA_COUNT - 1;
-    while (!pith_cpu_table((pith_isa)isa))
-        isa--;
-    return (pith_isa)isa;
+    static const pith_isa fastest_first[] = {PITH_ISA_AVX512, PITH_ISA_AVX2, PITH_ISA_NEON,
+                                             PITH_ISA_PORTABLE, PITH_ISA_SCALAR};
+    const pith_isa *isa = fastest_first;
+    while (!pith_cpu_table(*isa))
+        isa++;
+    return *isa;
 }
 
 pith_status pith_kernels_select(pith_isa isa, const pith_kernels **kernels, pith_error *error)

@@ -8,6 +8,21 @@ enum {
 
 /* The panels are `first` and `second` vectors wide. Constant strides save two multiplications for
  * each non-zero. */
+SPECIALISED void add_row(const pith_sparse_product *p, const float *a, size_t k, vec *sums,
+                         size_t first, size_t second)
+{
+    const float factor = a[k];
+    const float *line = p->b[0] + k * first * LANES;
+    const float *other = second ? p->b[1] + k * second * LANES : line;
+    OPAQUE(line);
+    OPAQUE(other);
+    UNROLL
+    for (size_t v = 0; v < first + second; v++) {
+        const float *b = v < first ? line + v * LANES : other + (v - first) * LANES;
+        sums[v] = vec_fma_by(vec_load(b), factor, sums[v]);
+    }
+}
+
 SPECIALISED void sparse_rows(const pith_sparse_product *job, size_t first, size_t second)
 {
     const pith_sparse_product p = *job; /* a copy, which no store can alias */
@@ -41,18 +56,12 @@ SPECIALISED void sparse_rows(const pith_sparse_product *job, size_t first, size_
             for (size_t k = 0; k < PITH_BLOCK; k += PITH_LINE)
                 __builtin_prefetch(a + ROWS_AHEAD * p.a_stride + k);
         }
-        for (uint64_t mask = p.masks[row]; mask; mask &= mask - 1) {
-            const size_t k = lowest_bit(mask);
-            const float factor = a[k];
-            const float *line = p.b[0] + k * first * LANES;
-            const float *other = second ? p.b[1] + k * second * LANES : line;
-            OPAQUE(line);
-            OPAQUE(other);
-            UNROLL
-            for (size_t v = 0; v < vectors; v++) {
-                const float *b = v < first ? line + v * LANES : other + (v - first) * LANES;
-                sums[v] = vec_fma_by(vec_load(b), factor, sums[v]);
-            }
+        for (uint64_t mask = p.masks[row]; mask; mask &= mask - 1) { /* two at a turn */
+            add_row(&p, a, lowest_bit(mask), sums, first, second);
+            mask &= mask - 1;
+            if (!mask)
+                break;
+            add_row(&p, a, lowest_bit(mask), sums, first, second);
         }
 
         float *c = p.c + row * p.c_stride;

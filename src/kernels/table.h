@@ -62,7 +62,8 @@ typedef struct pith_sparse_product {
 } pith_sparse_product;
 
 typedef struct pith_nonzero {
-    uint32_t place; /* its row * 2^16, plus the offset in bytes of the row of b that it multiplies */
+    uint32_t
+        place; /* its row * 2^16, plus the offset in bytes of the row of b that it multiplies */
     float value;
 } pith_nonzero;
 
@@ -267,6 +268,6 @@ struct pith_kernels {
 };
 
 extern const pith_kernels pith_kernels_scalar, pith_kernels_avx2, pith_kernels_avx512,
-    pith_kernels_neon;
+    pith_kernels_neon, pith_kernels_portable;
 
 #endif
