@@ -19,7 +19,12 @@ check_symbol_exists(__x86_64__ "" PITH_X86_64)
 check_symbol_exists(__aarch64__ "" PITH_ARM64)
 check_symbol_exists(__ARM_FP "" PITH_ARM_WITH_FLOATS)
 
-pith_add_table(scalar)
+# Where there is always a vector table, the scalar one is only a reference, and may as well be small.
+if(PITH_X86_64 OR PITH_ARM64)
+  pith_add_table(scalar -DCOMPACT $<$<CONFIG:Release>:-Os>)
+else()
+  pith_add_table(scalar)
+endif()
 
 # Without a vector unit the compiler would split each vector up, and run out of registers.
 foreach(macro __SSE2__ __ALTIVEC__ __riscv_vector __loongarch_sx __mips_msa __wasm_simd128__)
@@ -31,13 +36,17 @@ foreach(macro __SSE2__ __ALTIVEC__ __riscv_vector __loongarch_sx __mips_msa __wa
   endif()
 endforeach()
 
+# By default GCC starts ARM's loads so early that sums spill. A core that reorders needs no such help.
+set(out_of_order $<$<C_COMPILER_ID:GNU>:-fno-schedule-insns>)
+set(in_order $<$<C_COMPILER_ID:GNU>:--param=sched-pressure-algorithm=1>)
 if(PITH_X86_64)
   # Haswell does not claim PREFETCHW, but runs it as a no-op.
   pith_add_table(avx2 -mavx2 -mfma -mbmi -mbmi2 -mprfchw)
   pith_add_table(avx512 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mfma -mbmi -mbmi2 -mprfchw)
 elseif(PITH_ARM64)
-  # By default GCC starts loads so early that sums spill.
-  pith_add_table(neon $<$<C_COMPILER_ID:GNU>:--param=sched-pressure-algorithm=1>)
+  pith_add_table(neon -mtune=cortex-a72 ${out_of_order})
+  pith_add_table(neon_inorder -mtune=cortex-a53 ${in_order})
 elseif(PITH_ARM_WITH_FLOATS)
-  pith_add_table(neon -march=armv7-a -mfpu=neon-vfpv4)
+  pith_add_table(neon -march=armv7-a -mfpu=neon-vfpv4 ${out_of_order})
+  pith_add_table(neon_inorder -march=armv7-a -mfpu=neon-vfpv4 -mtune=cortex-a7 ${in_order})
 endif()

@@ -4,6 +4,15 @@
 
 #define ARM_FLUSH_TO_ZERO (1U << 24) /* in AArch64's FPCR and ARMv7's FPSCR alike */
 
+#if defined(__aarch64__) || defined(__ARM_FP)
+static const pith_kernels *neon_table(pith_isa isa)
+{
+    if (isa == PITH_ISA_NEON_INORDER)
+        return &pith_kernels_neon_inorder;
+    return isa == PITH_ISA_NEON ? &pith_kernels_neon : NULL;
+}
+#endif
+
 #if defined(__x86_64__)
 #include <immintrin.h>
 
@@ -31,10 +40,7 @@ void pith_cpu_relax(void) { _mm_pause(); }
 
 #elif defined(__aarch64__)
 
-static const pith_kernels *vector_table(pith_isa isa)
-{
-    return isa == PITH_ISA_NEON ? &pith_kernels_neon : NULL;
-}
+static const pith_kernels *vector_table(pith_isa isa) { return neon_table(isa); }
 
 uint64_t pith_cpu_enter_fast_mode(void)
 {
@@ -52,7 +58,7 @@ void pith_cpu_relax(void) { __asm__ volatile("yield"); }
 
 static const pith_kernels *vector_table(pith_isa isa)
 {
-    return isa == PITH_ISA_NEON && pith_arm32_has_neon() ? &pith_kernels_neon : NULL;
+    return pith_arm32_has_neon() ? neon_table(isa) : NULL;
 }
 
 uint64_t pith_cpu_enter_fast_mode(void)

@@ -11,6 +11,10 @@ endfunction()
 pith_add_benchmark(kernels)
 pith_add_benchmark(step)
 
+add_executable(bench_traced_step traced_step.c)
+pith_target(bench_traced_step)
+target_link_libraries(bench_traced_step PRIVATE pith::pith)
+
 if(PITH_BUILD_IO)
   add_executable(bench_cores cores.c)
   pith_target(bench_cores)

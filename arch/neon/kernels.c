@@ -1,3 +1,4 @@
+/* For cores that run out of order, such as the Cortex-A72 and A76 of the Pi 4 and 5. */
 #include "vec.h"
 
 #define TABLE pith_kernels_neon
@@ -9,10 +10,12 @@
 #define TILE_ROWS 4
 #define TILE_VECTORS 2
 #define PANEL_VECTORS 4
+#define DOT_CHAINS 1
 #endif
 #define PAIRED 1
+#define DOTS_A_TURN 1
 #define LIST_ROWS 128
-/* Cautious: what bench/neon_model.py gives for a Cortex-A53, half of an A57's. */
-#define BREAK_EVEN 0.3F
+#define BREAK_EVEN 0.8F
+#define SLOW_DIVIDER
 
 #include "kernels/table.inc"

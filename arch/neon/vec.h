@@ -54,6 +54,25 @@ static inline vec_mask vec_less(vec a, vec b) { return vcltq_f32(a, b); }
 static inline vec_mask vec_equal(vec a, vec b) { return vceqq_f32(a, b); }
 static inline vec vec_select(vec_mask mask, vec yes, vec no) { return vbslq_f32(mask, yes, no); }
 
+/* From the 8-bit estimates of 1 / x and 1 / sqrt(x), which are all that ARMv7 has. One Newton step
+ * and a correction by the exact residual bring the results within an ulp. Zero and infinity make
+ * that residual NaN. */
+static inline vec unless_nan(vec a, vec other) { return vec_select(vec_equal(a, a), a, other); }
+static inline vec vec_near_div(vec a, vec b)
+{
+    vec inverse = vrecpeq_f32(b);
+    inverse = vec_mul(inverse, vrecpsq_f32(b, inverse));
+    vec rough = vec_mul(a, inverse);
+    return unless_nan(vec_fma(vfmsq_f32(a, b, rough), inverse, rough), rough);
+}
+static inline vec vec_near_sqrt(vec a)
+{
+    vec inverse = vrsqrteq_f32(a);
+    inverse = vec_mul(inverse, vrsqrtsq_f32(vec_mul(a, inverse), inverse));
+    vec rough = vec_mul(a, inverse);
+    return unless_nan(vec_fma(vfmsq_f32(a, rough, rough), vmulq_n_f32(inverse, 0.5F), rough), a);
+}
+
 #ifdef __aarch64__
 #define SLEEF(name) Sleef_##name##advsimd
 
@@ -64,23 +83,8 @@ static inline uint32_t sum_words(uint32x4_t a) { return vaddvq_u32(a); }
 #else
 #define SLEEF(name) Sleef_##name##neonvfpv4
 
-/* ARMv7 has only 8-bit estimates of 1 / x and 1 / sqrt(x). One Newton step and a correction by the
- * exact residual bring the results within an ulp. Zero and infinity make that residual NaN. */
-static inline vec unless_nan(vec a, vec other) { return vec_select(vec_equal(a, a), a, other); }
-static inline vec vec_div(vec a, vec b)
-{
-    vec inverse = vrecpeq_f32(b);
-    inverse = vec_mul(inverse, vrecpsq_f32(b, inverse));
-    vec rough = vec_mul(a, inverse);
-    return unless_nan(vec_fma(vfmsq_f32(a, b, rough), inverse, rough), rough);
-}
-static inline vec vec_sqrt(vec a)
-{
-    vec inverse = vrsqrteq_f32(a);
-    inverse = vec_mul(inverse, vrsqrtsq_f32(vec_mul(a, inverse), inverse));
-    vec rough = vec_mul(a, inverse);
-    return unless_nan(vec_fma(vfmsq_f32(a, rough, rough), vmulq_n_f32(inverse, 0.5F), rough), a);
-}
+static inline vec vec_div(vec a, vec b) { return vec_near_div(a, b); }
+static inline vec vec_sqrt(vec a) { return vec_near_sqrt(a); }
 static inline float vec_sum(vec a)
 {
     float32x2_t halves = vpadd_f32(vget_low_f32(a), vget_high_f32(a));

@@ -39,6 +39,7 @@ typedef enum pith_isa {
     PITH_ISA_AVX512,
     PITH_ISA_NEON,
     PITH_ISA_PORTABLE, /* 128-bit vectors: x86-64 without AVX2, and CPUs other than x86 and ARM */
+    PITH_ISA_NEON_INORDER, /* NEON, tuned for cores that run in order, such as the Cortex-A53 */
     PITH_ISA_COUNT
 } pith_isa;
 
@@ -52,7 +53,7 @@ typedef enum pith_activation {
 /* The version of the library that is loaded, which may be newer than PITH_VERSION. */
 PITH_API const char *pith_version(void);
 
-/* "auto", "scalar", "avx2", "avx512", "neon" or "portable". */
+/* "auto", "scalar", "avx2", "avx512", "neon", "portable" or "neon-inorder". */
 PITH_API const char *pith_isa_name(pith_isa isa);
 PITH_API pith_status pith_isa_parse(const char *name, pith_isa *isa, pith_error *error);
 PITH_API bool pith_isa_available(pith_isa isa);

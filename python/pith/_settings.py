@@ -74,7 +74,7 @@ class Parameters:
     false_alarms: float | None = None
     warm_start: bool = False
     threads: int | None = None
-    isa: Literal["auto", "scalar", "avx2", "avx512", "neon", "portable"] = "auto"
+    isa: Literal["auto", "scalar", "avx2", "avx512", "neon", "portable", "neon-inorder"] = "auto"
     verbose: bool = False
 
     def __post_init__(self) -> None:

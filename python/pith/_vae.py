@@ -153,7 +153,9 @@ class VAE(Trainer):
         path: str | os.PathLike[str],
         *,
         threads: int | None = None,
-        isa: Literal["auto", "scalar", "avx2", "avx512", "neon", "portable"] = "auto",
+        isa: Literal[
+            "auto", "scalar", "avx2", "avx512", "neon", "portable", "neon-inorder"
+        ] = "auto",
     ) -> Self:
         """Reads pith's model file, or a PyTorch state_dict. Its settings become the parameters."""
         os.stat(path)  # for a FileNotFoundError

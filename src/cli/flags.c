@@ -114,8 +114,8 @@ static const flag own_flags[FLAG_FIRST_SETTING] = {
          .help =
              "use at most N threads; by default as many as pay off. Results do not depend on it",
          .least = 0, 65536},
-    [FLAG_ISA] = {"isa", "auto|scalar|avx2|avx512|neon|portable", "general", EVERY_COMMAND,
-                  KIND_CHOICE, .help = "the kernels' instruction set", "auto"},
+    [FLAG_ISA] = {"isa", "auto|scalar|avx2|avx512|neon|portable|neon-inorder", "general",
+                  EVERY_COMMAND, KIND_CHOICE, .help = "the kernels' instruction set", "auto"},
     [FLAG_JSON] = {"json", "", "general", EVERY_COMMAND, KIND_SWITCH,
                    .help = "print results as one JSON object a line"},
     [FLAG_QUIET] = {"quiet", "", "general", EVERY_COMMAND, KIND_SWITCH,

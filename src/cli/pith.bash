@@ -30,7 +30,7 @@ _pith() {
     *:--size) words='' ;;
     *:--limit) words='' ;;
     *:--threads) words='' ;;
-    *:--isa) words='auto scalar avx2 avx512 neon portable' ;;
+    *:--isa) words='auto scalar avx2 avx512 neon portable neon-inorder' ;;
     *:--shape) words='' ;;
     *:--window) words='' ;;
     *:--scaling) words='image standard none' ;;

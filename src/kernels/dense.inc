@@ -123,8 +123,6 @@ static double saturate(size_t rounds)
         for (size_t i = 0; i < ACCUMULATORS; i++)
             sums[i] = vec_fma(factor, factor, sums[i]);
     }
-    UNROLL
-    for (size_t i = 0; i < ACCUMULATORS; i++)
-        opaque = vec_sum(sums[i]);
+    opaque = vec_sum(add_vectors(sums, ACCUMULATORS));
     return 2.0 * LANES * ACCUMULATORS * (double)rounds;
 }

@@ -1,7 +1,7 @@
 /* The product with a transposed matrix, by dot products: cheaper than transposing it for few rows.
  */
 
-enum { DOT_COLUMNS = 4, DOT_ROWS = (ACCUMULATORS + 2) / (DOT_COLUMNS + 1) };
+enum { DOT_COLUMNS = 4, DOT_ROWS = ACCUMULATORS > 16 ? 3 : 2 };
 
 SPECIALISED void dot_step(const float *a, size_t a_stride, const float *const b[DOT_COLUMNS],
                           size_t k, size_t left, vec sums[][DOT_COLUMNS], size_t height)

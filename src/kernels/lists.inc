@@ -23,6 +23,12 @@ static void list_nonzeros(const float *x, size_t stride, size_t rows, const uint
     }
 }
 
+/* Over a panel's vectors. With a plain loop that runs once, Clang would keep the sums in memory. */
+#define FOR_PANEL(v, vectors)                                                                      \
+    UNROLL                                                                                         \
+    for (size_t v = 0; (v) < PANEL_VECTORS; (v)++)                                                 \
+        if ((v) < (vectors))
+
 /* With `dot`, each load of b feeds two multiply-adds. */
 SPECIALISED void add_nonzero(const pith_nonzero *nonzero, const float *b, vec *sums,
                              const vec *weights, const float *before, float *dot, bool with_dots,
@@ -32,72 +38,88 @@ SPECIALISED void add_nonzero(const pith_nonzero *nonzero, const float *b, vec *s
     OPAQUE(line);
     const float factor = nonzero->value;
     if (!with_dots) {
-        UNROLL
-        for (size_t v = 0; v < vectors; v++)
+        FOR_PANEL (v, vectors)
             sums[v] = vec_fma_by(vec_load(line + v * LANES), factor, sums[v]);
         return;
     }
     /* One chain of dependent multiply-adds would be too long for the core to overlap. */
-    const bool two_chains = vectors > 3;
-    vec chains[2] = {vec_load(before)};
-    UNROLL
-    for (size_t v = 0; v < vectors; v++) {
+    const size_t count = min_size(DOT_CHAINS, max_size(vectors / 2, 1));
+    vec chains[DOT_CHAINS] = {vec_load(before)};
+    FOR_PANEL (v, vectors) {
         const vec x = vec_get_once(line + v * LANES, LANES);
-        vec *chain = &chains[two_chains && v % 2];
+        vec *chain = &chains[v % count];
         sums[v] = vec_fma_by(x, factor, sums[v]);
-        *chain = two_chains && v == 1 ? vec_mul(x, weights[v]) : vec_fma(x, weights[v], *chain);
+        *chain = v > 0 && v < count ? vec_mul(x, weights[v]) : vec_fma(x, weights[v], *chain);
     }
-    vec_store(dot, two_chains ? vec_add(chains[0], chains[1]) : chains[0]);
+    vec_store(dot, add_vectors(chains, count));
 }
 
-SPECIALISED void list_rows(const pith_list_product *job, bool with_dots, size_t vectors)
+/* How far a product has got. Fresh dots start from zeros that are read again and again. */
+typedef struct list_cursor {
+    const pith_nonzero *next;
+    const float *before;
+    float *dot;
+    size_t before_step;
+} list_cursor;
+
+/* Sums the list that goes up to `end`. */
+SPECIALISED void sum_list(list_cursor *at, const pith_nonzero *end, const float *b,
+                          const float *weights, vec *result, bool with_dots, size_t vectors)
 {
-    /* Copies, which no store can alias. */
-    const pith_list_product p = *job;
-    const pith_adam_step step = p.step ? *p.step : (pith_adam_step){0};
-    const pith_nonzero *next = p.lists.nonzeros + p.lists.bounds[0];
-    /* Fresh dots start from zeros that are read again and again. */
+    /* Without dots, the registers of the weights hold the sums of every second non-zero. */
+    vec sums[PANEL_VECTORS], held[PANEL_VECTORS];
+    FOR_PANEL (v, vectors) {
+        sums[v] = vec_set(0);
+        held[v] = with_dots ? vec_load(weights + v * LANES) : vec_set(0);
+    }
+    const size_t step = with_dots ? LANES : 0, before_step = with_dots ? at->before_step : 0;
+    const size_t turn = with_dots ? DOTS_A_TURN : 2;
+    if ((size_t)(end - at->next) % turn) {
+        add_nonzero(at->next++, b, sums, held, at->before, at->dot, with_dots, vectors);
+        at->before += before_step;
+        at->dot += step;
+    }
+    for (; at->next != end;
+         at->next += turn, at->before += turn * before_step, at->dot += turn * step) {
+        add_nonzero(at->next, b, sums, held, at->before, at->dot, with_dots, vectors);
+        if (turn == 2)
+            add_nonzero(at->next + 1, b, with_dots ? sums : held, held, at->before + step,
+                        at->dot + step, with_dots, vectors);
+    }
+    FOR_PANEL (v, vectors)
+        result[v] = with_dots ? sums[v] : vec_add(sums[v], held[v]);
+}
+
+SPECIALISED void list_rows(const pith_list_product *job, size_t vectors)
+{
+    const pith_list_product p = *job; /* a copy, which no store can alias */
     float zeros[2 * LANES] = {0};
-    float *dot = with_dots ? p.dots + p.lists.bounds[0] * LANES : zeros;
-    const float *before = p.fresh_dots ? zeros : dot;
-    const size_t step_dot = with_dots ? LANES : 0, step_before = p.fresh_dots ? 0 : step_dot;
+    list_cursor cursor = {.next = p.lists.nonzeros + p.lists.bounds[0],
+                          .dot = p.dots ? p.dots + p.lists.bounds[0] * LANES : zeros,
+                          .before_step = p.fresh_dots ? 0 : LANES};
+    cursor.before = p.fresh_dots ? zeros : cursor.dot;
     for (size_t i = 0, at = 0; i < p.lists.count; i++, at += vectors * LANES) {
-        /* Without dots, the registers of the weights hold the sums of every second non-zero. */
-        vec sums[PANEL_VECTORS], held[PANEL_VECTORS];
-        UNROLL
-        for (size_t v = 0; v < vectors; v++) {
-            sums[v] = vec_set(0);
-            held[v] = with_dots ? vec_load(p.trained.weights + at + v * LANES) : vec_set(0);
-        }
         /* Other cores have read these weights, and must give them up before Adam can write. */
         if (p.step && i + UNITS_AHEAD < p.lists.count) {
             UNROLL
             for (size_t v = 0; v < vectors * LANES; v += PITH_LINE)
                 __builtin_prefetch(p.trained.weights + at + UNITS_AHEAD * vectors * LANES + v, 1);
         }
+        vec sums[PANEL_VECTORS];
         const pith_nonzero *end = p.lists.nonzeros + p.lists.bounds[i + 1];
-        if ((end - next) % 2) {
-            add_nonzero(next++, p.b, sums, held, before, dot, with_dots, vectors);
-            before += step_before;
-            dot += step_dot;
-        }
-        for (; next != end; next += 2, before += 2 * step_before, dot += 2 * step_dot) {
-            add_nonzero(next, p.b, sums, held, before, dot, with_dots, vectors);
-            add_nonzero(next + 1, p.b, with_dots ? sums : held, held, before + step_dot,
-                        dot + step_dot, with_dots, vectors);
-        }
-        UNROLL
-        for (size_t v = 0; v < vectors; v++)
-            sums[v] = with_dots ? sums[v] : vec_add(sums[v], held[v]);
+        if (p.dots)
+            sum_list(&cursor, end, p.b, p.trained.weights + at, sums, true, vectors);
+        else
+            sum_list(&cursor, end, p.b, NULL, sums, false, vectors);
         if (p.start) {
             UNROLL
             for (size_t v = 0; v < vectors; v++)
                 sums[v] = vec_add(sums[v], vec_load(p.start + at + v * LANES));
         }
         if (p.step) {
-            UNROLL
-            for (size_t v = 0; v < vectors; v++)
-                adam_vector(&step, p.trained, at + v * LANES, sums[v], LANES);
+            const pith_adam_step step =
+                *p.step; /* read here, so that it takes no registers above */
+            adam_at(&step, p.trained, at, sums, vectors, LANES);
         } else {
             UNROLL
             for (size_t v = 0; v < vectors; v++)
@@ -108,15 +130,9 @@ SPECIALISED void list_rows(const pith_list_product *job, bool with_dots, size_t 
 
 static void list_product(const pith_list_product *job)
 {
-#define PLAIN(constant) list_rows(job, false, constant)
-#define WITH_DOTS(constant) list_rows(job, true, constant)
-    if (job->dots) {
-        WITH_CONSTANT(job->columns / LANES, PANEL_VECTORS, WITH_DOTS)
-    } else {
-        WITH_CONSTANT(job->columns / LANES, PANEL_VECTORS, PLAIN)
-    }
-#undef PLAIN
-#undef WITH_DOTS
+#define ROWS(constant) list_rows(job, constant)
+    WITH_CONSTANT(job->columns / LANES, PANEL_VECTORS, ROWS)
+#undef ROWS
 }
 
 static void scatter_dots(pith_lists lists, float *dots, float *dx, size_t stride)
@@ -130,10 +146,7 @@ static void scatter_dots(pith_lists lists, float *dots, float *dx, size_t stride
         for (size_t v = 0; v < LANES; v++)
             block[v] = vec_load(totals + (i + v) * LANES);
         vec_transpose(block);
-        UNROLL
-        for (size_t v = LANES - 1; v > 0; v--) /* as a tree, which shortens the chain */
-            block[v & (v - 1)] = vec_add(block[v & (v - 1)], block[v]);
-        vec_store(totals + i, block[0]);
+        vec_store(totals + i, add_vectors(block, LANES));
     }
     const pith_nonzero *next = lists.nonzeros + first;
     for (size_t i = 0; i < lists.count; i++) {

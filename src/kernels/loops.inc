@@ -5,6 +5,9 @@
 #if defined(PITH_ASAN) || defined(PITH_TSAN) /* instrumenting every copy takes minutes */
 #define SPECIALISED static __attribute__((noinline))
 #define UNROLL
+#elif defined(COMPACT)
+#define SPECIALISED static inline
+#define UNROLL
 #elif defined(__clang__) /* which would apply a count before inlining, while the size is unknown   \
                           */
 #define SPECIALISED static inline __attribute__((always_inline))
@@ -16,6 +19,9 @@
 
 /* Hides where a pointer came from, or GCC keeps each offset from it in a register of its own. */
 #define OPAQUE(pointer) __asm__("" : "+r"(pointer))
+
+/* Keeps the compiler from starting what follows early, for which it would spill sums. */
+#define IN_ORDER() __asm__ volatile("" ::: "memory")
 
 /* Walks `count` floats a vector at a time; `left` is how many remain from `i`. */
 #define FOR_VECTORS(i, left, count)                                                                \
@@ -79,6 +85,15 @@ static inline void vec_put(float *p, vec v, size_t left)
 static inline void vec_add_to(float *p, vec v, size_t left)
 {
     vec_put(p, vec_add(vec_get(p, left), v), left);
+}
+
+/* As a tree, which keeps the chain of dependent additions short. Overwrites the terms. */
+SPECIALISED vec add_vectors(vec *terms, size_t count)
+{
+    UNROLL
+    for (size_t i = count - 1; i > 0; i--)
+        terms[i & (i - 1)] = vec_add(terms[i & (i - 1)], terms[i]);
+    return terms[0];
 }
 
 static inline vec vec_keep(vec_mask mask, vec v) { return vec_select(mask, v, vec_set(0)); }

@@ -18,6 +18,8 @@ SPECIALISED void add_row(const pith_sparse_product *p, const float *a, size_t k,
     OPAQUE(other);
     UNROLL
     for (size_t v = 0; v < first + second; v++) {
+        if (v == first)
+            IN_ORDER();
         const float *b = v < first ? line + v * LANES : other + (v - first) * LANES;
         sums[v] = vec_fma_by(vec_load(b), factor, sums[v]);
     }

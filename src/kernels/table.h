@@ -268,6 +268,6 @@ struct pith_kernels {
 };
 
 extern const pith_kernels pith_kernels_scalar, pith_kernels_avx2, pith_kernels_avx512,
-    pith_kernels_neon, pith_kernels_portable;
+    pith_kernels_neon, pith_kernels_neon_inorder, pith_kernels_portable;
 
 #endif

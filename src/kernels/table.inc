@@ -4,13 +4,25 @@
  *   PANEL_VECTORS             a panel's width; the registers hold twice as many, and four more
  *   PAIRED                    1 if PITH_BLOCK rows of two panels fit in L1, else 0
  *   LIST_ROWS                 how many rows of one panel do
- *   BREAK_EVEN                the density below which skipping zeros pays */
+ *   BREAK_EVEN                the density below which skipping zeros pays in a wide layer
+ * and, if it likes:
+ *   DOT_CHAINS                of sums in each dot product over a list; 2 by default
+ *   DOTS_A_TURN               1 if a loop over two non-zeros with their dots would spill
+ *   SLOW_DIVIDER              Adam uses vec_near_div and vec_near_sqrt
+ *   COMPACT                   size matters more than speed */
 #include "base/sanitizer.h"
 #include "base/sizes.h"
 #include "kernels/table.h"
 
 #include <math.h>
 #include <string.h>
+
+#ifndef DOT_CHAINS
+#define DOT_CHAINS 2
+#endif
+#ifndef DOTS_A_TURN
+#define DOTS_A_TURN 2
+#endif
 
 #include "kernels/loops.inc"
 #include "kernels/maths.inc"

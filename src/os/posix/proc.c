@@ -168,3 +168,22 @@ unsigned pith_within_cpu_quota(const char *root, unsigned cores)
     close_lines(&groups);
     return cores;
 }
+
+bool pith_lists_only_in_order_cores(const char *root)
+{
+    /* ARM's part numbers of the Cortex-A5, A7, A8, A32, A34, A53, A35, A55, A510 and A520. */
+    static const char in_order[] = "0xc05 0xc07 0xc08 0xd01 0xd02 0xd03 0xd04 0xd05 0xd46 0xd80";
+    size_t cores = 0;
+    bool all = true;
+    line_reader lines = open_lines(root, "/proc/cpuinfo");
+    for (char number[8]; next_line(&lines);) {
+        if (sscanf(lines.line, "CPU implementer : %7s", number) == 1) {
+            all &= strcmp(number, "0x41") == 0;
+        } else if (sscanf(lines.line, "CPU part : %7s", number) == 1) {
+            all &= strstr(in_order, number) != NULL;
+            cores++;
+        }
+    }
+    close_lines(&lines);
+    return cores > 0 && all;
+}

@@ -8,6 +8,9 @@
  * or 2, but not below 1. `root` goes before every path: "" for the real system. */
 unsigned pith_within_cpu_quota(const char *root, unsigned cores);
 
+/* Whether /proc/cpuinfo under `root` lists ARM cores, and only ones that run in order. */
+bool pith_lists_only_in_order_cores(const char *root);
+
 /* `path` is absolute and without links. */
 bool pith_is_mount_point(const char *path);
 

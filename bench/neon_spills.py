@@ -1,9 +1,8 @@
-"""Model the NEON products' inner loops with llvm-mca, and check them for spills.
+"""Checks that the inner loops of the NEON products keep their sums in registers.
 
-    python3 bench/neon_model.py [--verbose]
+    python3 bench/neon_spills.py [--verbose]
 
-Needs Debian's clang and llvm-19. The figures are modelled, not measured: llvm-mca knows nothing of
-caches or mispredicted branches. Exits 1 if the dense loop misses its target or a loop spills.
+Compiles each NEON table for 64 and 32 bits, with GCC and Clang. Exits 1 if such a loop spills.
 """
 
 import json
@@ -18,13 +17,13 @@ from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
+from runs import print_header, print_row
+
 ROOT = Path(__file__).resolve().parents[1]
 BOARDS = ("pi64", "pi32")
 COMPILERS = ("gcc", "clang")
-CPUS = ("cortex-a57", "cortex-a53")  # each peaks at one four-lane multiply-add a cycle
-DENSE, SKIPPING, FUSED = "dense", "zero-skipping", "zero-skipping, fused"
-TARGET = 0.85  # of peak, for the dense loop on the Cortex-A57
-ITERATIONS = 200
+TABLES = ("neon", "neon_inorder")
+DENSE, MASKS, LISTS = "dense", "over masks", "over lists"
 
 BRANCH = re.compile(r"(?:b|b\.?[a-z]{2}|[ct]bn?z)(?:\.w)?\s.*?(\.L\w+)$")
 NEVER_FALLS_THROUGH = re.compile(r"(?:b|br|bx|ret|tb[bh])(?:\.w)?(?:\s|$)|pop.*\bpc\b")
@@ -42,33 +41,30 @@ class Loop:
         return sum(bool(re.match(pattern, line)) for line in self.lines)
 
     @property
-    def multiplies(self) -> int:
-        return self.count(MULTIPLY)
-
-    @property
     def spills(self) -> list[str]:
         return [line for line in self.lines if re.search(r"\bsp\b|\[x29, #-", line)]
 
     @property
     def kind(self) -> str | None:
         """Known by what it does, since inlining leaves no names."""
-        if not self.multiplies or not self.count("v?ld") or self.count(OTHER_MATHEMATICS):
+        if not self.count(MULTIPLY) or not self.count("v?ld") or self.count(OTHER_MATHEMATICS):
             return None
-        stores = self.count(r"v?st(?!.*\bsp\b)")
         if self.count("clz"):
-            return FUSED if stores else SKIPPING
-        return None if stores or self.count(r"fadd|vadd\.f") else DENSE
+            return MASKS
+        if self.count("ldu?rh"):  # a non-zero's offset
+            return LISTS
+        return None if self.count(r"v?st(?!.*\bsp\b)|fadd|vadd\.f") else DENSE
 
 
-def assembly(board: str, compiler: str) -> str:
-    """The NEON table, compiled with the flags of the board's build."""
+def assembly(board: str, compiler: str, table: str) -> str:
+    """A table, compiled with the flags of the board's build."""
     with tempfile.TemporaryDirectory() as build:
         options = ["-B", build, "-DPITH_BUILD_IO=OFF", "-DPITH_BUILD_TESTS=OFF"]
         if compiler == "clang":
             options.append("-DCMAKE_C_COMPILER=clang")
         subprocess.check_output(["cmake", "--preset", board, *options], cwd=ROOT)
         commands = json.loads(Path(build, "compile_commands.json").read_text())
-    entry = next(c for c in commands if c["file"].endswith("arch/neon/kernels.c"))
+    entry = next(c for c in commands if c["file"].endswith(f"arch/{table}/kernels.c"))
     words = shlex.split(entry["command"])
     words[words.index("-o") + 1] = "-"
     words[words.index("-c")] = "-S"
@@ -129,48 +125,29 @@ def inner_loops(text: str) -> list[Loop]:
     return search(set(range(len(blocks))))
 
 
-def share_of_peak(loop: Loop, cpu: str) -> float:
-    command = ["llvm-mca-19", "-mtriple=aarch64", f"-mcpu={cpu}", f"-iterations={ITERATIONS}"]
-    report = subprocess.check_output([*command, "-json"], input="\n".join(loop.lines), text=True)
-    cycles = json.loads(report)["CodeRegions"][0]["SummaryView"]["TotalCycles"]
-    return loop.multiplies * ITERATIONS / cycles
-
-
-def report(board: str, compiler: str, text: str) -> list[str]:
-    """Prints a row for the largest loop of each kind, and returns the faults."""
+def report(build: tuple[str, ...], text: str) -> list[str]:
+    """Prints a row for each kind of loop, and returns the faults."""
     faults = []
     loops = inner_loops(text)
-    for kind in (DENSE, SKIPPING, FUSED):
-        name = f"{board} {compiler} {kind}"
+    for kind in (DENSE, MASKS, LISTS):
         family = [loop for loop in loops if loop.kind == kind]
-        if not family:
-            faults.append(f"{name}: no such loop was found")
-            continue
-        # Of the tiles with most sums, the widest has fewest loads and does most of the work.
-        largest = max(family, key=lambda loop: (loop.multiplies, -loop.count("v?ld")))
         spilling = [loop for loop in family if loop.spills]
-        shares = [share_of_peak(largest, cpu) for cpu in CPUS] if board == "pi64" else []
-        figures = [f"{share:.0%}" for share in shares] or ["" for _ in CPUS]
-        cells = [board, compiler, kind, largest.multiplies, f"{len(spilling)} of {len(family)}"]
-        print("|", " | ".join(map(str, [*cells, *figures])), "|")
-        if "--verbose" in sys.argv:
-            print(*("\n".join([*loop.lines, ""]) for loop in [largest, *spilling[:1]]), sep="\n")
-        if spilling:
-            faults.append(f"{name}: a loop spills")
-        if kind == DENSE and shares and shares[0] < TARGET:
-            faults.append(f"{name}: below {TARGET:.0%} of peak")
+        print_row(*build, kind, f"{len(spilling)} of {len(family)}")
+        if "--verbose" in sys.argv and spilling:
+            print(*spilling[0].lines, sep="\n")
+        if spilling or not family:
+            faults.append(f"{' '.join(build)}, {kind}: {'a loop spills' if family else 'no loop'}")
     return faults
 
 
 def main() -> None:
     for board in BOARDS:
         subprocess.check_call([ROOT / "toolchains/sysroot", board])
-    builds = list(product(BOARDS, COMPILERS))
+    builds = list(product(BOARDS, COMPILERS, TABLES))
     with ThreadPoolExecutor() as pool:
         texts = list(pool.map(lambda build: assembly(*build), builds))
-    print("| build | compiler | loop | multiply-adds | loops that spill |", " | ".join(CPUS), "|")
-    print("|---" * (5 + len(CPUS)) + "|")
-    faults = [f for build, text in zip(builds, texts, strict=True) for f in report(*build, text)]
+    print_header("board", "compiler", "table", "product", "loops that spill")
+    faults = [f for build, text in zip(builds, texts, strict=True) for f in report(build, text)]
     sys.exit("\n".join(faults) or None)
 
 
