@@ -71,7 +71,7 @@ static inline vec vec_from_exponent(vec a) { return (vec)((vec_bits)a << 23); }
 
 /* The extension has no operators for the rest. */
 #ifdef __SSE2__
-#include <emmintrin.h>
+#include <immintrin.h>
 
 static inline vec vec_sqrt(vec a) { return _mm_sqrt_ps(a); }
 static inline vec vec_min(vec a, vec b) { return _mm_min_ps(a, b); }
