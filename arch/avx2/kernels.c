@@ -6,6 +6,6 @@
 #define PANEL_VECTORS 6
 #define PAIRED 1
 #define LIST_ROWS 128
-#define BREAK_EVEN 0.8F
+#define BREAK_EVEN 0.85F
 
 #include "kernels/table.inc"

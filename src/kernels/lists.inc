@@ -8,7 +8,8 @@ static void list_nonzeros(const float *x, size_t stride, size_t rows, const uint
                           size_t mask_stride, size_t b_stride, pith_lists lists)
 {
     const uint32_t row_place = (uint32_t)(b_stride * sizeof(float)) + (1U << 16);
-    pith_nonzero *next = lists.nonzeros + lists.bounds[0];
+    pith_nonzero *next = lists.nonzeros;
+    lists.bounds[0] = 0;
     for (size_t i = 0; i < lists.count; i++) {
         for (size_t block = 0; block * PITH_BLOCK < rows; block++) {
             const float *column = x + block * PITH_BLOCK * stride + i;
@@ -94,8 +95,8 @@ SPECIALISED void list_rows(const pith_list_product *job, size_t vectors)
 {
     const pith_list_product p = *job; /* a copy, which no store can alias */
     float zeros[2 * LANES] = {0};
-    list_cursor cursor = {.next = p.lists.nonzeros + p.lists.bounds[0],
-                          .dot = p.dots ? p.dots + p.lists.bounds[0] * LANES : zeros,
+    list_cursor cursor = {.next = p.lists.nonzeros,
+                          .dot = p.dots ? p.dots : zeros,
                           .before_step = p.fresh_dots ? 0 : LANES};
     cursor.before = p.fresh_dots ? zeros : cursor.dot;
     for (size_t i = 0, at = 0; i < p.lists.count; i++, at += vectors * LANES) {
@@ -138,8 +139,8 @@ static void list_product(const pith_list_product *job)
 static void scatter_dots(pith_lists lists, float *dots, float *dx, size_t stride)
 {
     /* The totals replace the vectors, a vector of them at a time. */
-    const size_t first = lists.bounds[0], count = lists.bounds[lists.count] - first;
-    float *totals = dots + first * LANES;
+    const size_t count = lists.bounds[lists.count];
+    float *totals = dots;
     for (size_t i = 0; i < count; i += LANES) {
         vec block[LANES];
         UNROLL
@@ -148,7 +149,7 @@ static void scatter_dots(pith_lists lists, float *dots, float *dx, size_t stride
         vec_transpose(block);
         vec_store(totals + i, add_vectors(block, LANES));
     }
-    const pith_nonzero *next = lists.nonzeros + first;
+    const pith_nonzero *next = lists.nonzeros;
     for (size_t i = 0; i < lists.count; i++) {
         for (const pith_nonzero *end = lists.nonzeros + lists.bounds[i + 1]; next < end; next++)
             dx[(next->place >> 16) * stride + i] = *totals++;

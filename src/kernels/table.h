@@ -182,7 +182,7 @@ struct pith_kernels {
     size_t (*find_nonzeros)(const float *x, size_t stride, size_t rows, size_t columns,
                             uint64_t *row_masks, uint64_t *column_masks);
 
-    /* Fills in the lists of x[rows][lists.count], from bounds[0] on, for a b whose rows are
+    /* Fills in the lists of x[rows][lists.count], for a b whose rows are
      * b_stride floats apart. `masks` has a mask for each column, and each block of rows is
      * mask_stride on. */
     void (*list_nonzeros)(const float *x, size_t stride, size_t rows, const uint64_t *masks,

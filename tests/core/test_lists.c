@@ -16,8 +16,7 @@ static void make_lists(const pith_kernels *kernels, listed *l, double density)
 {
     l->x = guarded_matrix(l->rows, l->units, l->stride, density);
     uint64_t *masks = scratch(div_up(l->rows, PITH_BLOCK) * l->stride, sizeof *masks);
-    const size_t first = random_between(0, 3);
-    size_t total = first;
+    size_t total = 0;
     for (size_t i = 0; i < l->rows * l->units; i++) {
         const size_t row = i / l->units, unit = i % l->units;
         const uint64_t set = x_at(l, row, unit) != 0;
@@ -26,7 +25,6 @@ static void make_lists(const pith_kernels *kernels, listed *l, double density)
     }
     l->lists = (pith_lists){l->units, guarded(total, sizeof(pith_nonzero)),
                             guarded(l->units + 1, sizeof(size_t))};
-    l->lists.bounds[0] = first;
     kernels->list_nonzeros(l->x, l->stride, l->rows, masks, l->stride, l->b_stride, l->lists);
     cr_assert_eq(l->lists.bounds[l->units], total, "%s", current_case());
 }

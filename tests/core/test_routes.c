@@ -22,6 +22,7 @@ typedef enum route {
 static struct {
     const pith_kernels *real;
     pith_kernels counting;
+    bool stores_gradients;
     size_t taken[ROUTES];
 } tables[PITH_ISA_COUNT], *current;
 
@@ -40,9 +41,9 @@ static void count_sparse_product(const pith_sparse_product *product)
 
 static void count_list_product(const pith_list_product *product)
 {
-    const bool of_weights = product->trained.weights, first_rows = product->lists.bounds[0] == 0;
+    const bool of_weights = product->trained.weights;
     current->taken[SPARSE_FUSED] += product->step != NULL;
-    current->taken[SPARSE_STORED] += of_weights && first_rows && product->start && !product->step;
+    current->taken[SPARSE_STORED] += current->stores_gradients && of_weights;
     current->taken[SPARSE_WITH_DX] += product->dots != NULL;
     current->taken[SPARSE_DY] += !of_weights;
     current->real->list_product(product);
@@ -58,6 +59,7 @@ static void count_routes(pith_model *model)
         current->counting.sparse_product = count_sparse_product;
         current->counting.list_product = count_list_product;
     }
+    current->stores_gradients = model->options.keep_gradients;
     model->weights->kernels = &current->counting;
 }
 
