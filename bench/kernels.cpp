@@ -66,9 +66,9 @@ constexpr struct {
     KERNEL("draw_gradient", k.draw_gradient(&v.posterior, v.x, v.x, 1, v.y, v.a)),
     KERNEL("uniform", k.uniform(v.stream, 0, v.y, COUNT)),
     KERNEL("normal", k.normal(v.stream, 0, v.y, COUNT)),
-    KERNEL("binarize", k.binarize(v.stream, 0, v.b, COUNT)),
-    KERNEL("drop", k.drop(v.stream, 0, 0.3F, v.y, COUNT)),
-    KERNEL("jitter", k.jitter(v.stream, 0, 0.3F, v.y, COUNT)),
+    KERNEL("binarize", k.binarize(v.stream, 0, pith_one_row(v.b, COUNT))),
+    KERNEL("drop", k.drop(v.stream, 0, 0.3F, pith_one_row(v.y, COUNT))),
+    KERNEL("jitter", k.jitter(v.stream, 0, 0.3F, pith_one_row(v.y, COUNT))),
 };
 
 void time_elementwise(benchmark::State &state, const Table &table, Kernel kernel)

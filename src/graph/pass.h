@@ -72,6 +72,11 @@ static inline size_t pith_view_rows(const pith_view *view, const pith_pass *pass
     return view->per_draw ? pass->rows * pass->draws : pass->rows;
 }
 
+static inline pith_rows pith_some_rows(const pith_view *view, span rows)
+{
+    return (pith_rows){pith_values_at(view, rows.first), rows.count, view->width, view->stride};
+}
+
 /* Runs the sections from `first` to `last`, both included. */
 void pith_run_forward(pith_pass *pass, pith_section first, pith_section last);
 

@@ -67,7 +67,8 @@ double pith_measure_break_even(const pith_kernels *kernels)
     for (int halving = 0; halving < 6; halving++) {
         double density = (low + high) / 2;
         kernels->uniform((pith_noise){.seed = 1}, 0, t->x, COUNT_OF(t->x));
-        kernels->drop((pith_noise){.seed = 2}, 0, (float)(1 - density), t->x, COUNT_OF(t->x));
+        kernels->drop((pith_noise){.seed = 2}, 0, (float)(1 - density),
+                      pith_one_row(t->x, COUNT_OF(t->x)));
         if (best_seconds(kernels, t, true) < best_seconds(kernels, t, false))
             low = density;
         else

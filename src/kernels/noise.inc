@@ -46,48 +46,51 @@ SPECIALISED vec use_noise(noise_use use, vec noise, float amount, const float *y
     return vec_fma_by(noise, amount, v);
 }
 
+/* A block serves as many rows as it reaches. */
 SPECIALISED void apply_noise(noise_use use, pith_noise stream, uint64_t first, float amount,
-                             float *y, size_t count)
+                             pith_rows rows)
 {
-    while (count > 0) {
-        float block[NOISE_BLOCK];
-        if (use == NORMAL || use == JITTER)
-            normal_block(stream, first / NOISE_BLOCK, block);
-        else
-            uniform_block(stream, first / NOISE_BLOCK, block);
-        size_t skipped = (size_t)(first % NOISE_BLOCK);
-        size_t taken = min_size(NOISE_BLOCK - skipped, count);
-        FOR_VECTORS (i, left, taken) {
-            vec noise = vec_get(block + skipped + i, left);
-            vec_put(y + i, use_noise(use, noise, amount, y + i, left), left);
+    float block[NOISE_BLOCK];
+    uint64_t number = UINT64_MAX; /* of the block that is there */
+    for (size_t row = 0; row < rows.count; row++) {
+        for (size_t done = 0, taken; done < rows.width; done += taken, first += taken) {
+            if (number != first / NOISE_BLOCK) {
+                number = first / NOISE_BLOCK;
+                (use == NORMAL || use == JITTER ? normal_block : uniform_block)(stream, number,
+                                                                                block);
+            }
+            const size_t skipped = (size_t)(first % NOISE_BLOCK);
+            float *y = rows.values + row * rows.stride + done;
+            taken = min_size(NOISE_BLOCK - skipped, rows.width - done);
+            FOR_VECTORS (i, left, taken) {
+                vec noise = vec_get(block + skipped + i, left);
+                vec_put(y + i, use_noise(use, noise, amount, y + i, left), left);
+            }
         }
-        first += taken;
-        y += taken;
-        count -= taken;
     }
 }
 
 static void uniform(pith_noise stream, uint64_t first, float *y, size_t count)
 {
-    apply_noise(UNIFORM, stream, first, 0, y, count);
+    apply_noise(UNIFORM, stream, first, 0, pith_one_row(y, count));
 }
 
 static void normal(pith_noise stream, uint64_t first, float *y, size_t count)
 {
-    apply_noise(NORMAL, stream, first, 0, y, count);
+    apply_noise(NORMAL, stream, first, 0, pith_one_row(y, count));
 }
 
-static void binarize(pith_noise stream, uint64_t first, float *y, size_t count)
+static void binarize(pith_noise stream, uint64_t first, pith_rows y)
 {
-    apply_noise(BINARIZE, stream, first, 0, y, count);
+    apply_noise(BINARIZE, stream, first, 0, y);
 }
 
-static void drop(pith_noise stream, uint64_t first, float share, float *y, size_t count)
+static void drop(pith_noise stream, uint64_t first, float share, pith_rows y)
 {
-    apply_noise(DROP, stream, first, share, y, count);
+    apply_noise(DROP, stream, first, share, y);
 }
 
-static void jitter(pith_noise stream, uint64_t first, float sigma, float *y, size_t count)
+static void jitter(pith_noise stream, uint64_t first, float sigma, pith_rows y)
 {
-    apply_noise(JITTER, stream, first, sigma, y, count);
+    apply_noise(JITTER, stream, first, sigma, y);
 }

@@ -112,6 +112,18 @@ typedef struct pith_noise {
     uint8_t purpose;
 } pith_noise;
 
+/* [count][width], `stride` apart. */
+typedef struct pith_rows {
+    float *values;
+    size_t count, width, stride;
+} pith_rows;
+
+static inline pith_rows pith_one_row(float *values, size_t width)
+{
+    const pith_rows row = {values, 1, width, width};
+    return row;
+}
+
 /* An offset and a factor per feature or, if these are NULL, no offset and one factor for all. */
 typedef struct pith_scaler {
     const float *offset, *factor;
@@ -254,12 +266,12 @@ struct pith_kernels {
     /* These take elements first .. first + count - 1 of a stream. */
     void (*uniform)(pith_noise stream, uint64_t first, float *y, size_t count); /* in (0, 1) */
     void (*normal)(pith_noise stream, uint64_t first, float *y, size_t count);
-    /* y = 1 with probability y, else 0; NaN stays. */
-    void (*binarize)(pith_noise stream, uint64_t first, float *y, size_t count);
+    /* These take the same, row after row. y = 1 with probability y, else 0; NaN stays. */
+    void (*binarize)(pith_noise stream, uint64_t first, pith_rows y);
     /* y = 0 with probability `share`. */
-    void (*drop)(pith_noise stream, uint64_t first, float share, float *y, size_t count);
+    void (*drop)(pith_noise stream, uint64_t first, float share, pith_rows y);
     /* y += sigma * normal */
-    void (*jitter)(pith_noise stream, uint64_t first, float sigma, float *y, size_t count);
+    void (*jitter)(pith_noise stream, uint64_t first, float sigma, pith_rows y);
 
     /* Runs nothing but multiply-adds, and returns how many floating-point operations they were. */
     double (*saturate)(size_t rounds);

@@ -10,15 +10,12 @@ static void corrupt(void *context, pith_pass *pass, span rows, unsigned worker)
     const pith_noise stream = pith_pass_noise(pass, PITH_STREAM_DENOISE);
     const float amount = pass->training ? (float)pass->config->denoise : 0;
     const size_t width = node->out.width;
-    for (size_t row = rows.first; row < rows.first + rows.count; row++) {
-        float *values = pith_values_at(&node->out, row);
-        uint64_t first = (pass->first_row + row) * width;
-        k->scale(pith_values_at(&node->in[0], row), 1, values, width);
-        if (amount > 0 && pass->config->denoise_kind == PITH_CORRUPT_MASK)
-            k->drop(stream, first, amount, values, width);
-        else if (amount > 0)
-            k->jitter(stream, first, amount, values, width);
-    }
+    for (size_t row = rows.first; row < rows.first + rows.count; row++)
+        k->scale(pith_values_at(&node->in[0], row), 1, pith_values_at(&node->out, row), width);
+    if (amount > 0)
+        (pass->config->denoise_kind == PITH_CORRUPT_MASK ? k->drop : k->jitter)(
+            stream, (pass->first_row + rows.first) * width, amount,
+            pith_some_rows(&node->out, rows));
 }
 
 static void forward(pith_node *node, pith_pass *pass)

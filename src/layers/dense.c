@@ -85,9 +85,13 @@ static void forward(pith_node *node, pith_pass *pass)
         .activation = node->lowered.activation,
         .y = node->out.values,
         .y_stride = node->out.stride};
+    /* A thread keeps to its rows if the weights are the less to pass between the cores' caches. */
+    pith_panels panels = self->weights.panels;
+    if (panels.padded <= min_size(2 * rows, BAND_ROWS))
+        panels.together = panels.count;
     const size_t bands = div_up(rows, BAND_ROWS);
     for (size_t band = 0; band < bands; band++)
-        pith_share_tiles(pass, even_part(rows, bands, band), self->weights.panels,
+        pith_share_tiles(pass, even_part(rows, bands, band), panels,
                          mul_sizes(in->width, 1 + PITH_COST_FETCH / rows), multiply, &job);
 }
 

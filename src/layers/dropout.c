@@ -21,15 +21,17 @@ static void apply_mask(const dropout *self, const pith_pass *pass, size_t row, c
                                width);
 }
 
-static void draw_mask(const dropout *self, const pith_pass *pass, size_t row)
+static void draw_masks(const dropout *self, const pith_pass *pass, span rows)
 {
     const size_t width = self->mask.width;
     const float share = (float)pass->config->dropout, gain = 1 / (1 - share);
-    float *mask = pith_values_at(&self->mask, row);
-    for (size_t i = 0; i < width; i++)
-        mask[i] = gain;
-    pass->kernels->drop(pith_pass_noise(pass, self->stream), (pass->first_row + row) * width, share,
-                        mask, width);
+    for (size_t row = rows.first; row < rows.first + rows.count; row++) {
+        float *mask = pith_values_at(&self->mask, row);
+        for (size_t i = 0; i < width; i++)
+            mask[i] = gain;
+    }
+    pass->kernels->drop(pith_pass_noise(pass, self->stream), (pass->first_row + rows.first) * width,
+                        share, pith_some_rows(&self->mask, rows));
 }
 
 static void forward_rows(void *context, pith_pass *pass, span rows, unsigned worker)
@@ -37,13 +39,13 @@ static void forward_rows(void *context, pith_pass *pass, span rows, unsigned wor
     (void)worker;
     const dropout *self = context;
     const pith_view *in = &self->node.in[0], *out = &self->node.out;
+    if (pass->training)
+        draw_masks(self, pass, rows);
     for (size_t row = rows.first; row < rows.first + rows.count; row++) {
-        if (pass->training) {
-            draw_mask(self, pass, row);
+        if (pass->training)
             apply_mask(self, pass, row, pith_values_at(in, row), pith_values_at(out, row));
-        } else {
+        else
             memcpy(pith_values_at(out, row), pith_values_at(in, row), out->width * sizeof(float));
-        }
     }
 }
 

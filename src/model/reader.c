@@ -18,7 +18,12 @@ static bool read_standardised(const pith_reader *reader, size_t stored_row, floa
 {
     bool acceptable = true;
     pith_scale_row(reader->scales, &reader->data, stored_row, values);
-    for (size_t j = 0; j < reader->data.features; j++) {
+    const float *low = reader->scales->low, *high = reader->scales->high;
+    unsigned ordinary = 1; /* as most rows are; this loop has no branches, and so takes vectors */
+    for (size_t j = 0; j < reader->data.features; j++)
+        ordinary &= (unsigned)(values[j] >= low[j]) & (values[j] <= high[j]) &
+                    (values[j] >= reader->low) & (values[j] <= reader->high);
+    for (size_t j = 0; !ordinary && j < reader->data.features; j++) {
         if (!accepts(reader, values[j]))
             acceptable = false;
         else if (reader->hides_outliers && pith_is_outlier(reader->scales, j, values[j]))

@@ -18,12 +18,12 @@ static void gather(void *context, pith_pass *pass, span rows, unsigned worker)
         float *values = pith_values_at(out, row);
         if (!pith_read_row(pass->reader, c->picked[row], values))
             pass->bad_value = true;
-        if (pass->binarize)
-            pass->kernels->binarize(pith_pass_noise(pass, PITH_STREAM_BINARIZE),
-                                    (pass->first_row + row) * width, values, width);
         if (pass->config->classes)
             c->labels[row] = data->labels[c->picked[row]];
     }
+    if (pass->binarize)
+        pass->kernels->binarize(pith_pass_noise(pass, PITH_STREAM_BINARIZE),
+                                (pass->first_row + rows.first) * width, pith_some_rows(out, rows));
 }
 
 static void forward(pith_node *node, pith_pass *pass)

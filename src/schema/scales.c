@@ -215,6 +215,13 @@ static float scale_cell(const pith_scales *scales, const pith_data *data, size_t
     return (float)(fabs(scaled) <= FURTHEST ? scaled : copysign(FURTHEST, scaled));
 }
 
+/* Whether the linear map that gave `scaled` may not be all. Without branches, for a vector loop. */
+static unsigned is_special(const pith_scales *s, size_t feature, float scaled)
+{
+    return (unsigned)!(fabsf(scaled) < KNEE) | (s->low[feature] == s->high[feature]) |
+           (s->missing_code[feature] != 0);
+}
+
 void pith_scale_row(const pith_scales *scales, const pith_data *data, size_t stored_row,
                     float *values)
 {
@@ -231,9 +238,11 @@ void pith_scale_row(const pith_scales *scales, const pith_data *data, size_t sto
             values[j] = (float)linear_map(&s, j, values[j]);
     }
     const bool has_codes = data->schema && data->schema->missing_number_count;
+    unsigned special = has_codes;
     for (size_t j = 0; j < features; j++)
-        if (has_codes || !(fabsf(values[j]) < KNEE) || s.low[j] == s.high[j] ||
-            s.missing_code[j] != 0)
+        special |= is_special(&s, j, values[j]);
+    for (size_t j = 0; special && j < features; j++)
+        if (has_codes || is_special(&s, j, values[j]))
             values[j] = scale_cell(scales, data, j, pith_value_at(row, data->type, j));
 }
 

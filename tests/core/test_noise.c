@@ -22,9 +22,9 @@ static void check_entry(const pith_kernels *kernels, size_t count)
     uint64_t first = origin + skipped;
     kernels->uniform(STREAM, first, u, count);
     kernels->normal(STREAM, first, n, count);
-    kernels->binarize(STREAM, first, bits, count);
-    kernels->drop(STREAM, first, 0.3F, dropped, count);
-    kernels->jitter(STREAM, first, 0.5F, jittered, count);
+    kernels->binarize(STREAM, first, pith_one_row(bits, count));
+    kernels->drop(STREAM, first, 0.3F, pith_one_row(dropped, count));
+    kernels->jitter(STREAM, first, 0.5F, pith_one_row(jittered, count));
     for (size_t i = 0; i < count; i++) {
         ASSERT_NEAR(u[i], uniform[skipped + i], 0);
         ASSERT_CLOSE(n[i], normal[skipped + i]);
@@ -35,6 +35,23 @@ static void check_entry(const pith_kernels *kernels, size_t count)
 }
 
 Test(noise, every_table_enters_the_same_stream_anywhere) { sweep_counts(check_entry); }
+
+Test(noise, rows_go_on_in_the_stream_and_leave_their_gaps)
+{
+    FOR_EACH_ISA (isa) {
+        for (size_t width = 1; width < 140; width += random_between(1, 9)) {
+            describe_case("%s, width %zu", pith_isa_name(isa), width);
+            pith_rows rows = {NULL, random_between(1, 6), width, width + random_between(0, 3)};
+            rows.values = guarded_matrix(rows.count, width, rows.stride, 0);
+            float *normal = guarded_nans(rows.count * width);
+            kernels_of(isa)->normal(STREAM, 5 * width, normal, rows.count * width);
+            kernels_of(isa)->jitter(STREAM, 5 * width, 1, rows);
+            for (size_t i = 0; i < rows.count * width; i++)
+                ASSERT_NEAR(rows.values[i / width * rows.stride + i % width], normal[i], 0);
+            check_gaps(rows.values, rows.count, width, rows.stride);
+        }
+    }
+}
 
 static int ascending(const void *a, const void *b)
 {
