@@ -87,7 +87,8 @@ def main() -> None:
     pith = Model(args.library, args.model, args.isa)
     model = AutoEncoder(settings).load(args.model).eval().requires_grad_(False)
     model = model.to(memory_format=torch.channels_last)
-    rows = torch.from_numpy(read_rows(args.data, settings, args.limit))
+    values, full_scale = read_rows(args.data, settings, args.limit)
+    rows = torch.tensor(values) / full_scale
     for name in args.calls:
         for x in (rows[:1], rows):
             seconds = compare(pith, Call(model, name).eval(), x)

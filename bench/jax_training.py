@@ -78,10 +78,10 @@ def objective(
     return reconstruction + s.beta * kl, reconstruction + kl
 
 
-def jax_epoch(s: Settings, rows: np.ndarray) -> Callable[[], float]:
+def jax_epoch(s: Settings, rows: np.ndarray, full_scale: int) -> Callable[[], float]:
     """Returns a function that trains a new model for one more epoch, and gives its loss per row."""
     random = np.random.default_rng(1)
-    images = jnp.asarray(rows)
+    images = jnp.float32(rows) / full_scale
     layers, adam = draw_layers(s, random), optax.adam(s.lr)
     state = layers, adam.init(layers), jax.random.key(1)
 
