@@ -12,9 +12,10 @@ enum { WORK_PER_THREAD = 4 << 20 }; /* multiply-adds in a step or a call that ea
 size_t pith_threads_earned(const pith_graph *graph, size_t rows, bool training)
 {
     /* Training has three products for each of inference's. */
-    size_t per_weight =
-        training ? add_sizes(mul_sizes(rows, 3), PITH_COST_ADAM) : add_sizes(rows, PITH_COST_FETCH);
-    return 1 + mul_sizes(graph->multiply_adds, per_weight) / WORK_PER_THREAD;
+    const size_t products = mul_sizes(graph->multiply_adds, mul_sizes(rows, training ? 3 : 1));
+    const size_t weights =
+        mul_sizes(pith_count_weights(graph), training ? PITH_COST_ADAM : PITH_COST_FETCH);
+    return 1 + add_sizes(products, weights) / WORK_PER_THREAD;
 }
 
 bool pith_worth_threads(const pith_model *model, size_t rows, bool training)
