@@ -1,6 +1,6 @@
 """Cycles of an AArch64 program between two calls of its function `mark`, by a model.
 
-QEMU says which basic blocks ran and how often, and llvm-mca how long each takes when it is repeated.
+QEMU says which basic blocks ran and how often, and llvm-mca how long each takes if repeated.
 Neither knows of caches or mispredicted branches.
 """
 

@@ -17,9 +17,9 @@ from jobs import TABLE, Settings
 from race import Epoch, peer_trainer, pith_trainer, race
 from runs import (
     FOLDER,
+    against_target,
     idx_file,
     idx_values,
-    against_target,
     print_header,
     print_row,
     run,

@@ -81,7 +81,8 @@ void mock_for(pith_team *team, size_t count, pith_task_fn task, void *context)
         before = now;
     }
     /* The caller fills a queue for each thread, and each thread reports back. */
-    const double loop = critical_path(seconds, count, team->present) + hand_over * team->present / 2;
+    const double loop =
+        critical_path(seconds, count, team->present) + hand_over * team->present / 2;
     in_tasks += before - start;
     saved += pith_seconds() - start - loop;
 }

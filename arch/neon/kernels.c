@@ -13,7 +13,7 @@
 #define DOT_CHAINS 1
 #endif
 #define PAIRED 1
-#define DOTS_A_TURN 1
+#define DOTS_UNROLL 1
 #define LIST_ROWS 128
 #define BREAK_EVEN 0.8F
 #define SLOW_DIVIDER

@@ -26,7 +26,8 @@ static inline vec vec_load_part(const float *p, size_t count)
 {
     return (vec){p[0], count > 1 ? p[1] : 0, count > 2 ? p[2] : 0, 0};
 }
-/* Lanes 2 and 1 go to places that exist for any count, and are overwritten if they do not belong. */
+/* Lanes 2 and 1 go to places that exist for any count, and are overwritten if they do not belong.
+ */
 static inline void vec_store_part(float *p, vec v, size_t count)
 {
     p[count - 1] = v[2];

@@ -39,7 +39,8 @@ static void pack(const float *from, size_t from_stride, size_t rows, size_t colu
     enum { AHEAD = 8 }; /* rows; a core foresees few of them at a long stride */
     for (size_t r = 0; r < rows; r++, from += from_stride, to += to_stride) {
         const float *ahead = r + AHEAD < rows ? from + AHEAD * from_stride : from;
-#define STEP(c, left) (__builtin_prefetch(ahead + (c)), vec_store(to + (c), vec_get(from + (c), left)))
+#define STEP(c, left)                                                                              \
+    (__builtin_prefetch(ahead + (c)), vec_store(to + (c), vec_get(from + (c), left)))
         EACH_VECTOR(columns, STEP);
 #undef STEP
     }

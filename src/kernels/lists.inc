@@ -1,6 +1,6 @@
 /* The backward products that skip zeros. They walk lists, which are made once for many panels. */
 
-enum { UNITS_AHEAD = 6 };
+enum { UNITS_AHEAD = 6 }; /* by which fetching the weights leads Adam */
 
 _Static_assert(sizeof(float[LIST_ROWS][PANEL_VECTORS][LANES]) <= UINT16_MAX, "offsets must fit");
 
@@ -30,7 +30,7 @@ static void list_nonzeros(const float *x, size_t stride, size_t rows, const uint
     for (size_t v = 0; (v) < PANEL_VECTORS; (v)++)                                                 \
         if ((v) < (vectors))
 
-/* With `dot`, each load of b feeds two multiply-adds. */
+/* With dots, each load of b feeds two multiply-adds, and *dot = *before + b's row * weights. */
 SPECIALISED void add_nonzero(const pith_nonzero *nonzero, const float *b, vec *sums,
                              const vec *weights, const float *before, float *dot, bool with_dots,
                              size_t vectors)
@@ -74,16 +74,16 @@ SPECIALISED void sum_list(list_cursor *at, const pith_nonzero *end, const float 
         held[v] = with_dots ? vec_load(weights + v * LANES) : vec_set(0);
     }
     const size_t step = with_dots ? LANES : 0, before_step = with_dots ? at->before_step : 0;
-    const size_t turn = with_dots ? DOTS_A_TURN : 2;
-    if ((size_t)(end - at->next) % turn) {
+    const size_t unroll = with_dots && DOTS_UNROLL == 1 ? 1 : 2;
+    if ((size_t)(end - at->next) % unroll) {
         add_nonzero(at->next++, b, sums, held, at->before, at->dot, with_dots, vectors);
         at->before += before_step;
         at->dot += step;
     }
     for (; at->next != end;
-         at->next += turn, at->before += turn * before_step, at->dot += turn * step) {
+         at->next += unroll, at->before += unroll * before_step, at->dot += unroll * step) {
         add_nonzero(at->next, b, sums, held, at->before, at->dot, with_dots, vectors);
-        if (turn == 2)
+        if (unroll == 2)
             add_nonzero(at->next + 1, b, with_dots ? sums : held, held, at->before + step,
                         at->dot + step, with_dots, vectors);
     }
@@ -118,8 +118,8 @@ SPECIALISED void list_rows(const pith_list_product *job, size_t vectors)
                 sums[v] = vec_add(sums[v], vec_load(p.start + at + v * LANES));
         }
         if (p.step) {
-            const pith_adam_step step =
-                *p.step; /* read here, so that it takes no registers above */
+            /* Read here, so that it takes no registers from the loop above. */
+            const pith_adam_step step = *p.step;
             adam_at(&step, p.trained, at, sums, vectors, LANES);
         } else {
             UNROLL

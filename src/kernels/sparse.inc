@@ -58,7 +58,7 @@ SPECIALISED void sparse_rows(const pith_sparse_product *job, size_t first, size_
             for (size_t k = 0; k < PITH_BLOCK; k += PITH_LINE)
                 __builtin_prefetch(a + ROWS_AHEAD * p.a_stride + k);
         }
-        for (uint64_t mask = p.masks[row]; mask; mask &= mask - 1) { /* two at a turn */
+        for (uint64_t mask = p.masks[row]; mask; mask &= mask - 1) { /* two at a time */
             add_row(&p, a, lowest_bit(mask), sums, first, second);
             mask &= mask - 1;
             if (!mask)

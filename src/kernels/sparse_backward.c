@@ -138,8 +138,8 @@ size_t pith_sparse_dy_scratch(const pith_kernels *kernels, const pith_matrix *ma
     return add_sizes(lay_out(kernels, lists, rows, false).sums, mul_sizes(lists, units));
 }
 
-/* sums[the panels' columns][units, padded] is the gradient transposed. It is turned for Adam in
- * `spare`, a vector's worth of units at a time. */
+/* sums[the panels' columns][units, padded] is the gradient transposed. It is transposed back for
+ * Adam in `spare`, a vector's worth of units at a time. */
 static void update_from_transposed(const pith_kernels *kernels, const pith_backward *job,
                                    span units, span panels, const float *sums, float *spare)
 {

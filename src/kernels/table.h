@@ -194,9 +194,8 @@ struct pith_kernels {
     size_t (*find_nonzeros)(const float *x, size_t stride, size_t rows, size_t columns,
                             uint64_t *row_masks, uint64_t *column_masks);
 
-    /* Fills in the lists of x[rows][lists.count], for a b whose rows are
-     * b_stride floats apart. `masks` has a mask for each column, and each block of rows is
-     * mask_stride on. */
+    /* Fills in the lists of x[rows][lists.count], for a b whose rows are b_stride floats apart.
+     * masks[rows / PITH_BLOCK][mask_stride] has a mask for each column. */
     void (*list_nonzeros)(const float *x, size_t stride, size_t rows, const uint64_t *masks,
                           size_t mask_stride, size_t b_stride, pith_lists lists);
     /* dx[row][i] = the sum of the lanes of its dots, for each non-zero of each list i. It may read

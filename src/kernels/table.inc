@@ -7,7 +7,7 @@
  *   BREAK_EVEN                the density below which skipping zeros pays in a wide layer
  * and, if it likes:
  *   DOT_CHAINS                of sums in each dot product over a list; 2 by default
- *   DOTS_A_TURN               1 if a loop over two non-zeros with their dots would spill
+ *   DOTS_UNROLL               1 if a loop over two non-zeros with their dots would spill
  *   SLOW_DIVIDER              Adam uses vec_near_div and vec_near_sqrt
  *   COMPACT                   size matters more than speed */
 #include "base/sanitizer.h"
@@ -20,8 +20,8 @@
 #ifndef DOT_CHAINS
 #define DOT_CHAINS 2
 #endif
-#ifndef DOTS_A_TURN
-#define DOTS_A_TURN 2
+#ifndef DOTS_UNROLL
+#define DOTS_UNROLL 2
 #endif
 
 #include "kernels/loops.inc"

@@ -23,7 +23,7 @@ typedef struct dense {
     /* Of this pass: */
     pith_backward job; /* the forward pass sets x */
     size_t x_nonzeros;
-    size_t shares;
+    size_t shares; /* of the backward pass, if it skips the zeros of x */
 } dense;
 
 static bool trains(const dense *self, size_t parameter)
@@ -85,7 +85,8 @@ static void forward(pith_node *node, pith_pass *pass)
         .activation = node->lowered.activation,
         .y = node->out.values,
         .y_stride = node->out.stride};
-    /* A thread keeps to its rows if the weights are the less to pass between the cores' caches. */
+    /* In a narrow layer each thread takes whole rows: sharing the weights is then cheaper than
+     * passing the activations between the cores. */
     pith_panels panels = self->weights.panels;
     if (panels.padded <= min_size(2 * rows, BAND_ROWS))
         panels.together = panels.count;
@@ -112,14 +113,14 @@ static void bias_gradient(const dense *self, const pith_pass *pass, span panels,
 static void clear_dx_padding(const dense *self, const pith_pass *pass, span rows, span units)
 {
     const pith_view *in = &self->node.in[0];
-    if (in->gradient && units.first + units.count == in->width &&
-        in->width % pass->kernels->lanes) {
+    const bool last = units.count > 0 && units.first + units.count == in->width;
+    if (in->gradient && last && in->width % pass->kernels->lanes) {
         for (size_t row = rows.first; row < rows.first + rows.count; row++)
             pith_clear_padding(pass->kernels, in, row);
     }
 }
 
-/* The units at which `share` starts, of shares with equal numbers of non-zeros. */
+/* The unit at which `share` starts. The shares have equal work, counted in non-zeros. */
 static size_t first_unit(const dense *self, size_t share)
 {
     const pith_operand *x = &self->job.x;

@@ -98,6 +98,9 @@ Test(threads, every_route_gives_the_same_bits_on_1_to_8)
 {
     cr_assert_eq(check_same_bits("", ROWS, 2, CORES), CORES);
     cr_assert_eq(check_same_bits("shape=2x83x2 conv=40", 100, 2, CORES), CORES);
+    cr_assert_eq(check_same_bits("activation=tanh", ROWS, 2, CORES), CORES);
+    /* Noise leaves the input without zeros, so the first layer skips those of its gradient. */
+    cr_assert_eq(check_same_bits("denoise=0.1 denoise-kind=gaussian", ROWS, 2, CORES), CORES);
     cr_assert_eq(check_same_bits("hidden=900 batch-size=1", 20, 2, CORES), CORES);
     cr_assert_eq(check_same_bits("hidden=600 batch-size=13", 40, 2, CORES), CORES);
 }
