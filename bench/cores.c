@@ -47,7 +47,7 @@ void mock_run(pith_team *team, bool together, void (*job)(void *), void *context
 static double critical_path(const double *seconds, size_t count, unsigned threads)
 {
     double clocks[MOST_CORES] = {0}, end = 0;
-    span queues[MOST_CORES];
+    span queues[MOST_CORES] = {{0}};
     for (unsigned i = 0; i < threads; i++)
         queues[i] = even_part(count, threads, i);
     for (size_t done = 0; done < count; done++) {
@@ -56,7 +56,7 @@ static double critical_path(const double *seconds, size_t count, unsigned thread
             idle = clocks[i] < clocks[idle] ? i : idle;
         unsigned owner = idle;
         while (queues[owner].count == 0)
-            owner = (owner + 1) % threads;
+            owner = owner + 1 < threads ? owner + 1 : 0;
         span *queue = &queues[owner];
         queue->count--;
         clocks[idle] += seconds[owner == idle ? queue->first++ : queue->first + queue->count];

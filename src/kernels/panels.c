@@ -114,7 +114,7 @@ static void multiply_sparse(const pith_kernels *kernels, const pith_forward *job
         p.masks = x->pattern.by_row + k / PITH_BLOCK * x->rows + rows.first;
         p.a = x->values + rows.first * x->stride + k;
         p.relu = job->activation == PITH_RELU && end == matrix->depth;
-        for (size_t i = 0; i < panels.count; i++) {
+        for (size_t i = 0; i < min_size(panels.count, COUNT_OF(each)); i++) {
             p.b[i] = matrix->trained.weights + pith_offset(matrix, each[i], k);
             p.upcoming[i] = matrix->trained.weights + pith_offset(matrix, each[i], end);
         }

@@ -57,7 +57,7 @@ typedef struct pith_sparse_product {
     float *c;
     size_t c_stride;
     bool relu;
-    const float *upcoming[3];
+    const float *upcoming[2]; /* what follows each panel, if upcoming_count is not 0 */
     size_t upcoming_count;
 } pith_sparse_product;
 

@@ -138,7 +138,7 @@ static void check_sparse(pith_isa isa, size_t vectors, size_t panels, double den
                                .c = p.c,
                                .c_stride = p.c_stride,
                                .relu = random_chance(0.3),
-                               .upcoming = {p.upcoming[0]},
+                               .upcoming = {p.upcoming[0], p.upcoming[0]},
                                .upcoming_count = p.upcoming_count};
     for (size_t i = 0; i < panels; i++)
         job.b[i] = panel_of(&p, aligned_part(p.columns, kernels->lanes, panels, i));
