@@ -10,7 +10,7 @@ SPECIALISED void move_floats(float *pixels, float *taps, size_t count, bool to_i
         else
             vec_store(taps, vec_load(pixels));
     } else if (to_image) {
-        float sums[2];
+        float sums[LANES + 1];
         for (size_t i = 0; i < count; i++)
             sums[i] = pixels[i] + taps[i];
         memcpy(pixels, sums, count * sizeof *sums);
