@@ -87,7 +87,13 @@ static size_t find_nonzeros(const float *x, size_t stride, size_t rows, size_t c
         row_masks[r] = mask;
         count += (size_t)__builtin_popcountll(mask);
     }
-    if (column_masks) {
+    if (column_masks && count < 2 * PITH_BLOCK) { /* few bits are quicker one by one */
+        memset(column_masks, 0, PITH_BLOCK * sizeof *column_masks);
+        for (size_t r = 0; r < rows; r++) {
+            for (uint64_t mask = row_masks[r]; mask; mask &= mask - 1)
+                column_masks[lowest_bit(mask)] |= UINT64_C(1) << r;
+        }
+    } else if (column_masks) {
         memcpy(column_masks, row_masks, rows * sizeof *row_masks);
         memset(column_masks + rows, 0, (PITH_BLOCK - rows) * sizeof *row_masks);
         transpose_bits(column_masks);

@@ -95,7 +95,7 @@ SPECIALISED void list_rows(const pith_list_product *job, size_t vectors)
 {
     const pith_list_product p = *job; /* a copy, which no store can alias */
     float zeros[2 * LANES] = {0};
-    list_cursor cursor = {.next = p.lists.nonzeros,
+    list_cursor cursor = {.next = p.lists.nonzeros + p.lists.bounds[0],
                           .dot = p.dots ? p.dots : zeros,
                           .before_step = p.fresh_dots ? 0 : LANES};
     cursor.before = p.fresh_dots ? zeros : cursor.dot;
@@ -105,6 +105,14 @@ SPECIALISED void list_rows(const pith_list_product *job, size_t vectors)
             UNROLL
             for (size_t v = 0; v < vectors * LANES; v += PITH_LINE)
                 __builtin_prefetch(p.trained.weights + at + UNITS_AHEAD * vectors * LANES + v, 1);
+        }
+        if (p.upcoming.weights) {
+            UNROLL
+            for (size_t v = 0; v < vectors * LANES; v += PITH_LINE) {
+                __builtin_prefetch(p.upcoming.weights + at + v, 1, 2);
+                __builtin_prefetch(p.upcoming.mean + at + v, 0, 2);
+                __builtin_prefetch(p.upcoming.square + at + v, 0, 2);
+            }
         }
         vec sums[PANEL_VECTORS];
         const pith_nonzero *end = p.lists.nonzeros + p.lists.bounds[i + 1];

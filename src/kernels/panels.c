@@ -9,7 +9,7 @@ enum {
     MASK_COST = 40,    /* of finding a mask, and of the mispredicted end of its loop */
     NONZERO_COST = 10, /* of listing a non-zero */
     DOT_COST = 8,      /* half of that and of scattering its dot, as there are two products */
-    DENSE_DEPTH = 128
+    DENSE_DEPTH = 160  /* rows of a panel that fit in L1 */
 };
 
 pith_panels pith_cut_columns(const pith_kernels *kernels, size_t width, size_t vectors,
@@ -125,33 +125,31 @@ static void multiply_sparse(const pith_kernels *kernels, const pith_forward *job
     }
 }
 
+/* Some of the depth, so that this part of the panel stays in L1 and that of x in L2. */
 static void multiply_dense(const pith_kernels *kernels, const pith_forward *job, span rows,
-                           size_t panel)
+                           span depth, span columns)
 {
     const pith_matrix *matrix = job->matrix;
-    const pith_operand *x = &job->x;
-    const span columns = pith_panel(matrix->panels, panel);
+    const size_t end = depth.first + depth.count;
     pith_product p = {.rows = rows.count,
+                      .depth = depth.count,
                       .columns = columns.count,
-                      .a_stride = x->stride,
+                      .a = job->x.values + rows.first * job->x.stride + depth.first,
+                      .a_stride = job->x.stride,
                       .a_step = 1,
+                      .b = matrix->trained.weights + pith_offset(matrix, columns, depth.first),
                       .b_stride = columns.count,
                       .start = job->bias ? job->bias + columns.first : NULL,
                       .c = job->y + rows.first * job->y_stride + columns.first,
-                      .c_stride = job->y_stride};
-    const size_t deepest = DENSE_DEPTH;
-    for (size_t k = 0, end; k < matrix->depth; k = end) {
-        end = matrix->depth - k < deepest + deepest / 4 ? matrix->depth : k + deepest;
-        p.depth = end - k;
-        p.a = x->values + rows.first * x->stride + k;
-        p.b = matrix->trained.weights + pith_offset(matrix, columns, k);
-        p.relu = job->activation == PITH_RELU && end == matrix->depth;
-        p.upcoming[0] = p.b + p.depth * columns.count;
-        p.upcoming_count = upcoming_floats(matrix, rows, columns, end, deepest);
-        kernels->product(&p);
+                      .c_stride = job->y_stride,
+                      .relu = job->activation == PITH_RELU && end == matrix->depth,
+                      .upcoming = {matrix->trained.weights + pith_offset(matrix, columns, end)},
+                      .upcoming_count = upcoming_floats(matrix, rows, columns, end, depth.count)};
+    if (depth.first > 0) {
         p.start = p.c;
         p.start_stride = p.c_stride;
     }
+    kernels->product(&p);
 }
 
 void pith_multiply(const pith_kernels *kernels, const pith_forward *job, span rows, span panels)
@@ -160,12 +158,14 @@ void pith_multiply(const pith_kernels *kernels, const pith_forward *job, span ro
     assert(!job->sparse || job->x.pattern.by_row);
     assert(job->x.columns == job->matrix->depth && rows.first + rows.count <= job->x.rows);
     assert(panels.first % all.together == 0 && panels.count % all.together == 0);
-    const size_t together = job->sparse ? all.together : 1;
-    for (size_t panel = panels.first; panel < panels.first + panels.count; panel += together) {
-        if (job->sparse)
-            multiply_sparse(kernels, job, rows, (span){panel, together});
-        else
-            multiply_dense(kernels, job, rows, panel);
+    const size_t end = panels.first + panels.count, depth = job->matrix->depth;
+    const size_t parts = job->sparse ? 0 : div_up(depth, DENSE_DEPTH);
+    for (size_t panel = panels.first; job->sparse && panel < end; panel += all.together)
+        multiply_sparse(kernels, job, rows, (span){panel, all.together});
+    for (size_t part = 0; part < parts; part++) {
+        for (size_t panel = panels.first; panel < end; panel++)
+            multiply_dense(kernels, job, rows, even_part(depth, parts, part),
+                           pith_panel(all, panel));
     }
     if (job->activation == PITH_TANH || job->activation == PITH_SIGMOID) {
         const span columns = pith_columns(all, panels);

@@ -26,7 +26,7 @@ static size_t widest_panel(const pith_kernels *kernels)
 static layout lay_out(const pith_kernels *kernels, size_t lists, size_t rows, bool with_dots)
 {
     const size_t block = min_size(rows, kernels->list_rows), lanes = kernels->lanes;
-    layout l = {.bounds = round_up(max_size(block, lanes) * widest_panel(kernels), PITH_LINE)};
+    layout l = {.bounds = round_up(block * widest_panel(kernels), PITH_LINE)};
     l.nonzeros = l.bounds + round_up((lists + 1) * BOUND_FLOATS, PITH_LINE);
     l.dots = l.nonzeros + round_up(block * lists * NONZERO_FLOATS, PITH_LINE);
     l.sums = l.dots + (with_dots ? round_up((block * lists + lanes) * lanes, PITH_LINE) : 0);
@@ -56,16 +56,11 @@ static listing list_columns(const pith_kernels *kernels, const pith_operand *x, 
     return l;
 }
 
-/* Runs `p` on the lists and some columns of b. */
-static void multiply_lists(const pith_kernels *kernels, const listing *l, const pith_operand *b,
-                           span columns, pith_list_product p)
+static void copy_panel(const pith_kernels *kernels, const listing *l, const pith_operand *b,
+                       span columns)
 {
     kernels->pack(b->values + l->rows.first * b->stride + columns.first, b->stride, l->rows.count,
                   columns.count, l->panel, l->stride);
-    p.lists = l->lists;
-    p.columns = round_up(columns.count, kernels->lanes);
-    p.b = l->panel;
-    kernels->list_product(&p);
 }
 
 /* ---- Over the non-zeros of x ---- */
@@ -97,7 +92,10 @@ static void sparse_x_block(const pith_kernels *kernels, const pith_backward *job
     for (size_t panel = 0; panel < matrix->panels.count; panel++) {
         const span columns = pith_panel(matrix->panels, panel);
         const size_t offset = pith_offset(matrix, columns, units.first);
-        pith_list_product p = {.step = last && !stored ? job->step : NULL,
+        pith_list_product p = {.lists = l.lists,
+                               .columns = columns.count,
+                               .b = l.panel,
+                               .step = last && !stored ? job->step : NULL,
                                .trained = pith_trained_at(matrix, offset),
                                .dots = job->dx ? scratch + at.dots : NULL,
                                .fresh_dots = panel == 0};
@@ -105,7 +103,8 @@ static void sparse_x_block(const pith_kernels *kernels, const pith_backward *job
             p.c = stored ? matrix->gradient + offset
                          : scratch + at.sums + units.count * columns.first;
         p.start = stored || row > 0 ? p.c : NULL;
-        multiply_lists(kernels, &l, &job->dy, columns, p);
+        copy_panel(kernels, &l, &job->dy, columns);
+        kernels->list_product(&p);
     }
     if (!job->dx)
         return;
@@ -135,25 +134,30 @@ size_t pith_sparse_dy_scratch(const pith_kernels *kernels, const pith_matrix *ma
     const size_t lists = pith_columns(matrix->panels, (span){0, matrix->panels.together}).count;
     const size_t units =
         rows > kernels->list_rows ? round_up(matrix->depth, kernels->lanes) : widest_panel(kernels);
-    return add_sizes(lay_out(kernels, lists, rows, false).sums, mul_sizes(lists, units));
+    return add_sizes(lay_out(kernels, lists, rows, false).sums + PITH_LINE * widest_panel(kernels),
+                     mul_sizes(lists, units));
 }
 
-/* sums[the panels' columns][units, padded] is the gradient transposed. It is transposed back for
- * Adam in `spare`, a vector's worth of units at a time. */
-static void update_from_transposed(const pith_kernels *kernels, const pith_backward *job,
-                                   span units, span panels, const float *sums, float *spare)
+/* The product gives some units of a panel's gradient transposed, in sums[columns][units, padded].
+ * After the last block of rows they are transposed back for Adam, a vector's worth at a time. */
+static void sparse_dy_panel(const pith_kernels *kernels, const pith_backward *job, const listing *l,
+                            size_t *bounds, span columns, span units, float *sums, float *spare)
 {
-    const size_t lanes = kernels->lanes, stride = round_up(units.count, lanes);
-    for (size_t panel = panels.first; panel < panels.first + panels.count; panel++) {
-        const span columns = pith_panel(job->matrix->panels, panel);
-        for (size_t unit = 0; unit < units.count; unit += lanes) {
-            const size_t count = min_size(lanes, units.count - unit);
-            const size_t offset = pith_offset(job->matrix, columns, units.first + unit);
-            kernels->transpose(sums + unit, stride, columns.count, count, spare, columns.count);
-            kernels->adam(job->step, pith_trained_at(job->matrix, offset), spare,
-                          count * columns.count);
-        }
-        sums += columns.count * stride;
+    const size_t lanes = kernels->lanes, offset = pith_offset(job->matrix, columns, units.first);
+    const bool last = l->rows.first + l->rows.count == job->x.rows;
+    pith_list_product p = {.lists = {columns.count, l->lists.nonzeros, bounds},
+                           .columns = round_up(units.count, lanes),
+                           .b = l->panel,
+                           .start = l->rows.first > 0 ? sums : NULL,
+                           .c = sums};
+    if (last && p.columns == units.count)
+        p.upcoming = pith_trained_at(job->matrix, offset);
+    kernels->list_product(&p);
+    for (size_t unit = 0; last && unit < units.count; unit += lanes) {
+        const size_t count = min_size(lanes, units.count - unit);
+        kernels->transpose(sums + unit, p.columns, columns.count, count, spare, columns.count);
+        kernels->adam(job->step, pith_trained_at(job->matrix, offset + unit * columns.count), spare,
+                      count * columns.count);
     }
 }
 
@@ -162,20 +166,24 @@ void pith_sparse_dy_gradient(const pith_kernels *kernels, const pith_backward *j
 {
     assert(job->dy.pattern.by_column && job->step && !job->matrix->gradient);
     assert(panels.count <= job->matrix->panels.together);
-    const span columns = pith_columns(job->matrix->panels, panels);
-    const size_t rows = job->x.rows, strips = div_up(units.count, widest_panel(kernels));
-    const layout at = lay_out(kernels, columns.count, rows, false);
+    const span listed = pith_columns(job->matrix->panels, panels);
+    const size_t rows = job->x.rows, widest = widest_panel(kernels),
+                 strips = div_up(units.count, widest);
+    const layout at = lay_out(kernels, listed.count, rows, false);
+    float *spare = scratch + at.sums, *kept = spare + PITH_LINE * widest;
     for (size_t row = 0; row < rows; row += kernels->list_rows) {
-        const listing l =
-            list_columns(kernels, &job->dy, row, columns, widest_panel(kernels), at, scratch);
+        const listing l = list_columns(kernels, &job->dy, row, listed, widest, at, scratch);
         for (size_t i = 0; i < strips; i++) {
             const span strip = aligned_part(units.count, kernels->lanes, strips, i);
-            float *sums =
-                scratch + at.sums + (l.rows.count < rows ? columns.count * strip.first : 0);
-            multiply_lists(kernels, &l, &job->x, within(units, strip),
-                           (pith_list_product){.start = row > 0 ? sums : NULL, .c = sums});
-            if (row + l.rows.count == rows)
-                update_from_transposed(kernels, job, within(units, strip), panels, sums, l.panel);
+            float *sums = kept + (l.rows.count < rows ? listed.count * strip.first : 0);
+            copy_panel(kernels, &l, &job->x, within(units, strip));
+            for (size_t panel = panels.first; panel < panels.first + panels.count; panel++) {
+                const span columns = pith_panel(job->matrix->panels, panel);
+                const size_t skipped = columns.first - listed.first;
+                sparse_dy_panel(kernels, job, &l, l.lists.bounds + skipped, columns,
+                                within(units, strip),
+                                sums + skipped * round_up(strip.count, kernels->lanes), spare);
+            }
         }
     }
 }

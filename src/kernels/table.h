@@ -87,9 +87,12 @@ typedef struct pith_list_product {
     const pith_adam_step *step;
     pith_trainable trained;
     /* Or NULL. A vector for each non-zero, to which its row of b times row i of trained.weights
-     * is added, from the weights before Adam. Its lanes add up to a part of dx. */
+     * is added, from the weights before Adam. Its lanes add up to a part of dx. bounds[0] must
+     * then be 0. */
     float *dots;
     bool fresh_dots; /* they count as zeros */
+    /* Or NULLs. What the caller needs next, as many floats of each as c has. */
+    pith_trainable upcoming;
 } pith_list_product;
 
 #define PITH_WINDOW                                                                                \

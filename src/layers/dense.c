@@ -124,8 +124,8 @@ static void clear_dx_padding(const dense *self, const pith_pass *pass, span rows
 static size_t first_unit(const dense *self, size_t share)
 {
     const pith_operand *x = &self->job.x;
-    if (share == self->shares)
-        return x->columns;
+    if (share == self->shares || x->rows < UNIT_NONZEROS) /* then Adam is most of the work */
+        return even_part(x->columns, self->shares, share).first;
     const size_t blocks = div_up(x->rows, PITH_BLOCK), stride = round_up(x->columns, PITH_BLOCK);
     const size_t total = self->x_nonzeros + UNIT_NONZEROS * x->columns;
     size_t unit = 0;
