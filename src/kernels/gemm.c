@@ -51,7 +51,9 @@ static void multiply_block(const pith_kernels *kernels, const pith_gemm_args *g,
     pith_product p = product_of(g, at);
     const size_t stride = round_up(p.columns, kernels->lanes);
     const bool crowded = p.b_stride % CONFLICT_FLOATS == 0 && p.rows >= REUSE_ROWS;
-    if (g->transpose_b || crowded || stride != p.columns) {
+    /* Where rows start between vectors, many loads would straddle two cache lines. */
+    const bool straddling = p.b_stride % kernels->lanes && p.rows / 2 >= REUSE_ROWS;
+    if (g->transpose_b || crowded || straddling || stride != p.columns) {
         if (g->transpose_b)
             kernels->transpose(p.b, p.b_stride, p.columns, p.depth, packed, stride);
         else
