@@ -87,7 +87,7 @@ static size_t find_nonzeros(const float *x, size_t stride, size_t rows, size_t c
         row_masks[r] = mask;
         count += (size_t)__builtin_popcountll(mask);
     }
-    if (column_masks && count < 2 * PITH_BLOCK) { /* few bits are quicker one by one */
+    if (column_masks && count / 2 < PITH_BLOCK) { /* few bits are quicker one by one */
         memset(column_masks, 0, PITH_BLOCK * sizeof *column_masks);
         for (size_t r = 0; r < rows; r++) {
             for (uint64_t mask = row_masks[r]; mask; mask &= mask - 1)
