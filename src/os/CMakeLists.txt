@@ -18,7 +18,7 @@ else()
 endif()
 
 if(PITH_FILES)
-  target_sources(pith_os PRIVATE
+  target_sources(pith_os PRIVATE posix/core_kinds.c
     posix/input.c posix/map_file.c posix/paths.c posix/proc.c posix/replace_file.c)
 else()
   target_sources(pith_os PRIVATE none/files.c)

@@ -2,6 +2,7 @@
 #include "os/files.h"
 
 #include "base/error.h"
+#include "os/cpu.h"
 
 static const char LACKING[] = "this build has no files; configure it with PITH_FILES=ON";
 
@@ -18,3 +19,6 @@ pith_status pith_replace_file(const char *path, pith_write_fn writer, void *user
     (void)writer, (void)user;
     return PITH_FAIL(error, PITH_UNSUPPORTED, "cannot write %s: %s", path, LACKING);
 }
+
+/* Only a file can tell. */
+bool pith_cores_run_in_order(void) { return false; }

@@ -21,8 +21,6 @@ void pith_free_large(void *memory) { free(memory); }
 pith_locale *pith_enter_c_locale(void) { return NULL; }
 void pith_restore_locale(pith_locale *locale) { (void)locale; }
 
-bool pith_cores_run_in_order(void) { return false; }
-
 /* The CPU is the one that the compiler was told of. */
 bool pith_arm32_has_neon(void)
 {

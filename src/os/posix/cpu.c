@@ -1,8 +1,5 @@
 #include "os/cpu.h"
 
-#include "os/posix/proc.h"
-
-#include <stdatomic.h>
 #include <sys/auxv.h>
 
 bool pith_arm32_has_neon(void)
@@ -13,12 +10,4 @@ bool pith_arm32_has_neon(void)
 #else
     return false;
 #endif
-}
-
-bool pith_cores_run_in_order(void)
-{
-    static atomic_int known; /* 0, or 1 more than the answer */
-    if (!known)
-        known = 1 + pith_lists_only_in_order_cores("");
-    return known > 1;
 }
