@@ -97,7 +97,7 @@ static void dense_product(const pith_product *p)
 {
     const size_t vectors = div_up(p->columns, LANES), strips = div_up(vectors, TILE_VECTORS);
     const size_t band = strips > 1 && p->depth <= SHALLOW ? ACCUMULATORS : p->rows;
-    fetcher ahead = plan_fetch(p->upcoming, p->upcoming_count, strips * div_up(p->rows, MOST_ROWS));
+    fetcher ahead = plan_fetch(p, strips * div_up(p->rows, MOST_ROWS));
     for (size_t row = 0; row < p->rows; row += band) {
         const span rows = {row, min_size(band, p->rows - row)};
         for (size_t strip = 0; strip < strips; strip++) {

@@ -126,10 +126,10 @@ typedef struct fetcher {
     size_t done, count, each;
 } fetcher;
 
-static inline fetcher plan_fetch(const float *const arrays[3], size_t count, size_t turns)
+static inline fetcher plan_fetch(const pith_product *p, size_t turns)
 {
-    size_t each = count ? div_up(count, max_size(turns, 1)) : 0;
-    return (fetcher){arrays, 0, count, round_up(each, PITH_LINE)};
+    size_t each = p->upcoming_count ? div_up(p->upcoming_count, max_size(turns, 1)) : 0;
+    return (fetcher){p->upcoming, 0, p->upcoming_count, round_up(each, PITH_LINE)};
 }
 
 static inline void fetch_some(fetcher *f)

@@ -159,13 +159,16 @@ void pith_multiply(const pith_kernels *kernels, const pith_forward *job, span ro
     assert(job->x.columns == job->matrix->depth && rows.first + rows.count <= job->x.rows);
     assert(panels.first % all.together == 0 && panels.count % all.together == 0);
     const size_t end = panels.first + panels.count, depth = job->matrix->depth;
-    const size_t parts = job->sparse ? 0 : div_up(depth, DENSE_DEPTH);
-    for (size_t panel = panels.first; job->sparse && panel < end; panel += all.together)
-        multiply_sparse(kernels, job, rows, (span){panel, all.together});
-    for (size_t part = 0; part < parts; part++) {
-        for (size_t panel = panels.first; panel < end; panel++)
-            multiply_dense(kernels, job, rows, even_part(depth, parts, part),
-                           pith_panel(all, panel));
+    if (job->sparse) {
+        for (size_t panel = panels.first; panel < end; panel += all.together)
+            multiply_sparse(kernels, job, rows, (span){panel, all.together});
+    } else {
+        const size_t parts = div_up(depth, DENSE_DEPTH);
+        for (size_t part = 0; part < parts; part++) {
+            for (size_t panel = panels.first; panel < end; panel++)
+                multiply_dense(kernels, job, rows, even_part(depth, parts, part),
+                               pith_panel(all, panel));
+        }
     }
     if (job->activation == PITH_TANH || job->activation == PITH_SIGMOID) {
         const span columns = pith_columns(all, panels);

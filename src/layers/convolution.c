@@ -23,8 +23,8 @@ typedef struct convolution {
     pith_node node;
     bool transposed;
     pith_tiling tiling;
-    bool sparse_input,
-        sparse_coarse; /* they often have zeros; the second is of the backward pass */
+    bool sparse_input;  /* it often has zeros */
+    bool sparse_coarse; /* so does the coarse operand of the backward products */
     pith_matrix weights, bias;
     pith_matrix from_patches; /* the plain kind's transposed copy */
     float *bias_line;         /* the other kind's bias, repeated along one line of the output */
