@@ -45,7 +45,8 @@ add_subdirectory(src/analysis)
 # These have no loop over a batch's values, so their size matters more than their speed.
 get_target_property(cold pith_objects SOURCES)
 list(FILTER cold INCLUDE REGEX "/src/(config/|file/|plan/|graph/(builder|context|draft|lower)|\
-model/(assemble|blueprint|kinds|model|plan|scaling|schema)|schema/(classes|create|match|roles|.*defaults)|\
+model/(assemble|blueprint|kinds|model|plan|scaling|schema|thread_contexts)|\
+schema/(classes|create|match|roles|.*defaults)|\
 train/(fine_tune|fit|held_out|history|screening)|infer/threshold|kernels/(dispatch|measure)|\
 analysis/(findings|generate|holes|trend|workspace))")
 set_property(SOURCE ${cold} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)

@@ -14,6 +14,7 @@ target_sources(pith_objects PRIVATE
   latents/deterministic.c latents/gaussian.c
   model/assemble.c model/best_weights.c model/blueprint.c model/kinds.c model/model.c
   model/parameters.c model/plan.c model/reader.c model/scaling.c model/schema.c model/source.c
+  model/thread_contexts.c
   infer/batches.c infer/evaluate.c infer/gaps.c infer/score.c infer/threshold.c infer/transform.c
   train/adapt.c train/screening.c train/early_stopping.c train/fit.c train/held_out.c train/history.c train/objective.c
   train/clip.c train/fine_tune.c train/step.c train/update.c)

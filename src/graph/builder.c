@@ -9,6 +9,7 @@ void pith_begin_layout(pith_builder *b, char *arena)
     b->arena = arena;
     b->overflowed = false;
     b->buffer_count = 0;
+    b->kept.apart = false;
 }
 
 void *pith_add_buffer(pith_builder *b, const char *owner, const char *part, size_t bytes,
@@ -35,6 +36,11 @@ void pith_extend_life(pith_builder *b, size_t buffer, unsigned stage)
 
 void *pith_keep(pith_builder *b, const char *owner, const char *part, size_t count, size_t size)
 {
+    if (b->kept.apart) {
+        const size_t at = b->kept.bytes;
+        b->kept.bytes = add_sizes(at, round_up(mul_sizes(count, size), PITH_ALIGNMENT));
+        return b->kept.start ? memset(b->kept.start + at, 0, count * size) : NULL;
+    }
     size_t buffer;
     void *memory = pith_add_buffer(b, owner, part, mul_sizes(count, size), &buffer);
     pith_extend_life(b, buffer, 0);
@@ -58,6 +64,8 @@ static unsigned stages_that_run(const pith_builder *b)
 
 void pith_touch(pith_builder *b, size_t buffer, unsigned stages)
 {
+    if (stages & PITH_ALL_DRAWS)
+        pith_extend_life(b, buffer, b->graph->op_count - 1);
     stages &= stages_that_run(b);
     if (stages & PITH_FORWARD)
         pith_extend_life(b, buffer, b->op);

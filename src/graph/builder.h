@@ -13,7 +13,11 @@ enum {
 };
 
 /* When a node uses a buffer. */
-enum { PITH_FORWARD = 1, PITH_BACKWARD = 2 };
+enum {
+    PITH_FORWARD = 1,
+    PITH_BACKWARD = 2,
+    PITH_ALL_DRAWS = 4 /* with PITH_FORWARD, in the latent's first node: while it draws again */
+};
 
 #define PITH_PERSISTENT UINT32_MAX /* the last stage of a buffer that is never reused */
 
@@ -29,6 +33,13 @@ typedef struct pith_builder {
     char *arena;          /* NULL while measuring */
     pith_context context; /* being laid out */
     pith_id op;           /* being prepared */
+
+    /* With `apart`, kept buffers are not planned: they follow each other from `start`. */
+    struct {
+        bool apart;
+        char *start; /* NULL while measuring */
+        size_t bytes;
+    } kept;
 
     /* As in a draft, a full array sets `overflowed`. */
     bool overflowed;

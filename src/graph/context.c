@@ -125,7 +125,7 @@ static void add_pass_arrays(pith_builder *b)
     c->kl_weight = pith_keep(b, "pass", "kl_weight", units, sizeof(float));
     c->batch_kl = pith_keep(b, "sums", "batch_kl", units, sizeof(float));
     c->per_unit = pith_keep(b, "sums", "per_unit", units, 3 * sizeof(double));
-    c->per_row = for_forward(b, "per_row", c->most_rows, 2 * sizeof(double));
+    c->per_row = for_forward(b, "per_row", c->most_rows, 3 * sizeof(double));
 }
 
 void pith_lay_out_context(pith_builder *b, size_t most_rows, size_t most_draw_rows)

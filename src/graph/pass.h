@@ -29,7 +29,7 @@ typedef struct pith_context {
     /* Scratch for the calls that run passes: */
     float *batch_kl;  /* [latent] kl, summed over a step's rows */
     double *per_unit; /* [3][latent], for evaluation */
-    double *per_row;  /* [2][most_rows], for importance sampling */
+    double *per_row;  /* [3][most_rows], for importance sampling */
 } pith_context;
 
 typedef struct pith_pass {
@@ -41,6 +41,7 @@ typedef struct pith_pass {
     const struct pith_reader *reader;
 
     size_t rows, draws;
+    size_t round_row;      /* of row 0, among those of the passes that run at the same time */
     bool training;         /* layers act as in training: noise is added, and penalties count */
     bool backward_follows; /* so nodes keep what it needs, and may overwrite the output */
     bool uneven_weights;   /* row_weight will not be 1 / draws throughout */

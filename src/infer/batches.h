@@ -26,17 +26,41 @@ static inline size_t pith_selected_row(const pith_selection *s, size_t index)
 }
 
 /* The pass has its rows picked; its first_row counts within the selection. */
-typedef void (*pith_batch_fn)(pith_model *model, pith_pass *pass, void *context);
+typedef void (*pith_batch_fn)(const pith_model *model, pith_pass *pass, void *context);
 
-/* `draws` is how many each row will get. Fails at a bad value, or if the caller cancels. */
-pith_status pith_for_batches(pith_model *model, const pith_selection *selection, size_t draws,
-                             pith_batch_fn batch, void *context, pith_error *error);
+typedef struct pith_batch_job {
+    /* May run for several batches at once, each in a context of its own. */
+    pith_batch_fn run;
+    /* Or NULL. Follows `run` for one batch at a time, in order, and so may add up what it left. */
+    pith_batch_fn collect;
+    void *context;
+    size_t draws; /* how often each row is decoded, as a measure of the work; 0 counts as 1 */
+} pith_batch_job;
 
-/* Encodes the pass's rows and decodes `draws` draws of each, as many at a time as fit. Returns each
- * row's importance-sampled NLL, which lives in the model until the next call, and adds the rows'
- * mean reconstruction losses to *reconstruction. */
-const double *pith_importance_sample(pith_model *model, pith_pass *pass, size_t draws,
-                                     double *reconstruction);
+/* The most rows in the batches that run at once. */
+static inline size_t pith_round_rows(const pith_model *model)
+{
+    return max_size(model->context.most_rows,
+                    model->thread_contexts ? model->team.size * model->thread_contexts->most_rows
+                                           : 0);
+}
+
+/* Fails at a bad value, or if the caller cancels. */
+pith_status pith_for_batches(pith_model *model, const pith_selection *selection, pith_batch_job job,
+                             pith_error *error);
+
+/* What pith_importance_sample leaves in the pass's context. Each is [rows]. */
+typedef struct pith_row_estimates {
+    double *nll, *reconstruction;
+} pith_row_estimates;
+
+static inline pith_row_estimates pith_estimates_of(const pith_pass *pass)
+{
+    return (pith_row_estimates){pass->context->per_row, pass->context->per_row + pass->rows};
+}
+
+/* Encodes the pass's rows and decodes `draws` draws of each, as many at a time as fit. */
+pith_row_estimates pith_importance_sample(pith_pass *pass, size_t draws);
 
 pith_status pith_evaluate_selection(pith_model *model, const pith_selection *selection,
                                     uint32_t samples, uint64_t seed, pith_evaluation *result,

@@ -15,21 +15,27 @@ typedef struct evaluating {
     double *kl, *mean, *spread; /* [latent] */
 } evaluating;
 
-static void evaluate_batch(pith_model *model, pith_pass *pass, void *context)
+static void evaluate_batch(const pith_model *model, pith_pass *pass, void *context)
 {
-    evaluating *e = context;
+    const evaluating *e = context;
     pass->seed = e->seed;
     pass->step = EVALUATION_STEP;
     pass->draw_pitch = e->rows;
     pass->binarize = model->weights->config.binarize;
-    const double *nll = pith_importance_sample(model, pass, e->draws, &e->reconstruction);
+    pith_importance_sample(pass, e->draws);
+}
 
+static void add_up(const pith_model *model, pith_pass *pass, void *context)
+{
+    evaluating *e = context;
+    const pith_row_estimates estimates = pith_estimates_of(pass);
     const size_t units = model->weights->config.latent;
     for (size_t row = 0; row < pass->rows; row++) {
-        const float *means = pith_values_at(&model->context.posterior, row);
-        const float *kl = model->context.kl + row * units;
+        const float *means = pith_values_at(&pass->context->posterior, row);
+        const float *kl = pass->context->kl + row * units;
         double share = 1 / (double)(pass->first_row + row + 1);
-        e->nll += nll[row];
+        e->nll += estimates.nll[row];
+        e->reconstruction += estimates.reconstruction[row];
         for (size_t unit = 0; unit < units; unit++) { /* Welford's update */
             double step = means[unit] - e->mean[unit];
             e->mean[unit] += step * share;
@@ -51,7 +57,8 @@ pith_status pith_evaluate_selection(pith_model *model, const pith_selection *sel
                     .kl = sums,
                     .mean = sums + units,
                     .spread = sums + 2 * units};
-    PITH_TRY(pith_for_batches(model, selection, e.draws, evaluate_batch, &e, error));
+    PITH_TRY(pith_for_batches(model, selection,
+                              (pith_batch_job){evaluate_batch, add_up, &e, e.draws}, error));
 
     const double rows = (double)e.rows;
     *result = (pith_evaluation){.rows = e.rows,

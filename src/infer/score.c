@@ -12,7 +12,7 @@ typedef struct scoring {
     float *scores;
     float *excess;       /* [rows][features], or NULL */
     double fewest_cells; /* that a row needs for a score */
-    float *batch_costs;  /* while calibrating, [most_rows][features] to sum into: */
+    float *batch_costs;  /* while calibrating, [rows of a round][features] to sum into: */
     double *cost, *seen; /* [features] */
 } scoring;
 
@@ -22,14 +22,13 @@ static size_t score_draws(const pith_model *model)
 }
 
 /* Returns each row's NLL. Unless NULL, costs[rows][features] gets the means over the draws. */
-static const double *run_fixed_draws(pith_model *model, pith_pass *pass, float *costs)
+static const double *run_fixed_draws(const pith_model *model, pith_pass *pass, float *costs)
 {
     const size_t draws = score_draws(model), count = pass->rows * model->weights->config.features;
-    double reconstruction = 0;
     pass->same_draws = true;
     pass->draw_pitch = 1;
     pass->costs = costs ? memset(costs, 0, count * sizeof *costs) : NULL;
-    const double *nll = pith_importance_sample(model, pass, draws, &reconstruction);
+    const double *nll = pith_importance_sample(pass, draws).nll;
     for (size_t i = 0; costs && i < count; i++)
         costs[i] /= (float)draws;
     return nll;
@@ -41,14 +40,14 @@ static double tail_cost(const pith_model *model, const float *values, float *cos
     return pith_tail_cost(&model->weights->scales, values, c->features, c->tail_cost, costs);
 }
 
-static void score_batch(pith_model *model, pith_pass *pass, void *context)
+static void score_batch(const pith_model *model, pith_pass *pass, void *context)
 {
     const scoring *s = context;
     const size_t features = model->weights->config.features, first = (size_t)pass->first_row;
     float *excess = s->excess ? s->excess + first * features : NULL;
     const double *nll = run_fixed_draws(model, pass, excess);
     for (size_t row = 0; row < pass->rows; row++) {
-        const float *target = pith_values_at(&model->context.target, row);
+        const float *target = pith_values_at(&pass->context->target, row);
         double score = nll[row] + tail_cost(model, target, excess ? excess + row * features : NULL);
         size_t missing = 0;
         for (size_t j = 0; j < features; j++) {
@@ -66,11 +65,12 @@ static void score_batch(pith_model *model, pith_pass *pass, void *context)
     }
 }
 
-static pith_status run(pith_model *model, const pith_reader *reader, pith_batch_fn batch,
-                       scoring *s, pith_error *error)
+static pith_status run(pith_model *model, const pith_reader *reader, pith_batch_job job,
+                       pith_error *error)
 {
     pith_selection all = pith_all_rows(reader);
-    return pith_for_batches(model, &all, score_draws(model), batch, s, error);
+    job.draws = score_draws(model);
+    return pith_for_batches(model, &all, job, error);
 }
 
 /* Half of those that a training row had: with fewer, "normal" would say too little. */
@@ -86,7 +86,7 @@ pith_status pith_score_rows(pith_model *model, const pith_reader *reader, float 
                             float *excess, pith_error *error)
 {
     scoring s = {.scores = scores, .excess = excess, .fewest_cells = fewest_cells(model)};
-    return run(model, reader, score_batch, &s, error);
+    return run(model, reader, (pith_batch_job){.run = score_batch, .context = &s}, error);
 }
 
 pith_status pith_score(pith_model *model, const pith_data *data, float *scores, float *excess,
@@ -97,14 +97,19 @@ pith_status pith_score(pith_model *model, const pith_data *data, float *scores, 
     return pith_score_rows(model, &reader, scores, excess, error);
 }
 
-static void sum_costs(pith_model *model, pith_pass *pass, void *context)
+static void find_costs(const pith_model *model, pith_pass *pass, void *context)
+{
+    const scoring *s = context;
+    run_fixed_draws(model, pass, s->batch_costs + pass->round_row * pass->config->features);
+}
+
+static void sum_costs(const pith_model *model, pith_pass *pass, void *context)
 {
     const scoring *s = context;
     const size_t features = model->weights->config.features;
-    run_fixed_draws(model, pass, s->batch_costs);
     for (size_t row = 0; row < pass->rows; row++) {
-        const float *target = pith_values_at(&model->context.target, row);
-        float *costs = s->batch_costs + row * features;
+        const float *target = pith_values_at(&pass->context->target, row);
+        float *costs = s->batch_costs + (pass->round_row + row) * features;
         tail_cost(model, target, costs);
         for (size_t j = 0; j < features; j++) {
             if (!isnan(target[j]) && isfinite(costs[j])) {
@@ -121,7 +126,7 @@ pith_status pith_set_usual_costs(pith_model *model, const pith_reader *reader, f
     const size_t features = model->weights->config.features;
     double *sums = memset(model->trainer->per_feature, 0, 2 * features * sizeof *sums);
     scoring s = {.batch_costs = scratch, .cost = sums, .seen = sums + features};
-    PITH_TRY(run(model, reader, sum_costs, &s, error));
+    PITH_TRY(run(model, reader, (pith_batch_job){find_costs, sum_costs, &s, 0}, error));
     for (size_t j = 0; j < features; j++)
         model->weights->usual_cost[j] = (float)(s.cost[j] / fmax(s.seen[j], 1));
     return PITH_OK;

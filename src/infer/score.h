@@ -4,7 +4,8 @@
 
 #include "model/model.h"
 
-/* Sets each feature's usual cost from the reader's rows. `scratch` is [most_rows][features]. */
+/* Sets each feature's usual cost from the reader's rows. `scratch` is [pith_round_rows][features].
+ */
 pith_status pith_set_usual_costs(pith_model *model, const pith_reader *reader, float *scratch,
                                  pith_error *error);
 

@@ -1,5 +1,6 @@
 /* The score above which a row is an anomaly. */
 #include "base/error.h"
+#include "infer/batches.h"
 #include "infer/score.h"
 #include "schema/outliers.h"
 #include "schema/split.h"
@@ -110,7 +111,7 @@ pith_status pith_calibrate_on(pith_model *model, const pith_data *data,
     const size_t rows = max_size(data->rows, 1);
     workspace w = {calloc(rows, sizeof *w.rows), calloc(rows, sizeof *w.scores),
                    calloc(rows, sizeof *w.sorted),
-                   calloc(model->context.most_rows * data->features, sizeof *w.batch_costs)};
+                   calloc(pith_round_rows(model) * data->features, sizeof *w.batch_costs)};
     pith_status status = w.rows && w.scores && w.sorted && w.batch_costs
                              ? calibrate(model, reader, w, source, false_alarms, error)
                              : PITH_FAIL(error, PITH_NO_MEMORY, "no memory for %zu scores", rows);

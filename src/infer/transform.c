@@ -11,13 +11,13 @@ typedef struct encoding {
     float *means, *log_variances;
 } encoding;
 
-static void encode_batch(pith_model *model, pith_pass *pass, void *context)
+static void encode_batch(const pith_model *model, pith_pass *pass, void *context)
 {
     const encoding *e = context;
     const size_t units = model->weights->config.latent, bytes = units * sizeof(float);
     pith_run_forward(pass, PITH_ENCODER, PITH_ENCODER);
     for (size_t row = 0; row < pass->rows; row++) {
-        const float *posterior = pith_values_at(&model->context.posterior, row);
+        const float *posterior = pith_values_at(&pass->context->posterior, row);
         size_t at = ((size_t)pass->first_row + row) * units;
         memcpy(e->means + at, posterior, bytes);
         if (e->log_variances)
@@ -33,7 +33,9 @@ pith_status pith_encode(pith_model *model, const pith_data *data, float *means,
     pith_reader reader;
     PITH_TRY(pith_open_data(model, data, &reader, error));
     pith_selection all = pith_all_rows(&reader);
-    return pith_for_batches(model, &all, 1, encode_batch, &(encoding){means, log_variances}, error);
+    return pith_for_batches(
+        model, &all,
+        (pith_batch_job){.run = encode_batch, .context = &(encoding){means, log_variances}}, error);
 }
 
 /* Codes come from the pass's reader, else from `codes`, else from the prior. */
@@ -85,7 +87,7 @@ static void write_means(void *context, pith_pass *pass, span rows, unsigned work
     }
 }
 
-static void decode_batch(pith_model *model, pith_pass *pass, void *context)
+static void decode_batch(const pith_model *model, pith_pass *pass, void *context)
 {
     supply_codes(context, pass);
     pith_run_forward(pass, PITH_DECODER, PITH_DECODER);
@@ -96,8 +98,8 @@ static void decode_batch(pith_model *model, pith_pass *pass, void *context)
 static pith_status decode_rows(pith_model *model, decoding d, size_t rows, pith_error *error)
 {
     d.units = pith_training_reader(model);
-    return pith_for_batches(model, &(pith_selection){.rows = {0, rows}}, 1, decode_batch, &d,
-                            error);
+    return pith_for_batches(model, &(pith_selection){.rows = {0, rows}},
+                            (pith_batch_job){.run = decode_batch, .context = &d}, error);
 }
 
 pith_status pith_decode(pith_model *model, const float *codes, const int32_t *labels, size_t rows,
@@ -122,7 +124,7 @@ static pith_status check_prior(const pith_model *model, pith_error *error)
                      "model ae has no prior to sample from; fit a mixture to its codes");
 }
 
-static void draw_codes(pith_model *model, pith_pass *pass, void *context)
+static void draw_codes(const pith_model *model, pith_pass *pass, void *context)
 {
     const decoding *d = context;
     const size_t units = model->weights->config.latent;
@@ -135,8 +137,10 @@ pith_status pith_sample_codes(pith_model *model, size_t rows, uint64_t seed, flo
                               pith_error *error)
 {
     PITH_TRY(check_prior(model, error));
-    return pith_for_batches(model, &(pith_selection){.rows = {0, rows}}, 1, draw_codes,
-                            &(decoding){.seed = seed, .out = codes}, error);
+    return pith_for_batches(
+        model, &(pith_selection){.rows = {0, rows}},
+        (pith_batch_job){.run = draw_codes, .context = &(decoding){.seed = seed, .out = codes}},
+        error);
 }
 
 pith_status pith_sample(pith_model *model, size_t rows, const int32_t *labels, uint64_t seed,
@@ -155,7 +159,8 @@ pith_status pith_reconstruct(pith_model *model, const pith_data *data, float *ou
     PITH_TRY(pith_open_data(model, data, &reader, error));
     pith_selection all = pith_all_rows(&reader);
     decoding d = {.units = reader, .out = out};
-    return pith_for_batches(model, &all, 1, decode_batch, &d, error);
+    return pith_for_batches(model, &all, (pith_batch_job){.run = decode_batch, .context = &d},
+                            error);
 }
 
 pith_status pith_reconstruct_scaled(pith_model *model, const pith_data *data, float *seen,
@@ -171,7 +176,8 @@ pith_status pith_reconstruct_scaled(pith_model *model, const pith_data *data, fl
         return PITH_OK;
     pith_selection all = pith_all_rows(&reader);
     decoding d = {.scaled = true, .out = rebuilt};
-    PITH_TRY(pith_for_batches(model, &all, 1, decode_batch, &d, error));
+    PITH_TRY(
+        pith_for_batches(model, &all, (pith_batch_job){.run = decode_batch, .context = &d}, error));
     for (size_t i = 0; model->weights->scales.robust && i < data->rows * features; i++)
         rebuilt[i] = pith_is_constant(&model->weights->scales, i % features) ? 0 : rebuilt[i];
     return PITH_OK;

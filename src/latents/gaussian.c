@@ -45,7 +45,8 @@ static void draw_codes(void *context, pith_pass *pass, span rows, unsigned worke
         make_noise(self, pass, draw, rows);
     for (size_t row = rows.first; row < rows.first + rows.count; row++) {
         pith_posterior q = posterior_of(self, row);
-        pass->kernels->kl(&q, pass->context->kl + row * units);
+        if (pass->first_draw == 0)
+            pass->kernels->kl(&q, pass->context->kl + row * units);
         for (size_t at = row; at < pass->rows * pass->draws; at += pass->rows)
             pass->context->log_ratio[at] = pass->kernels->draw(&q, self->noise + at * units,
                                                                pith_values_at(&self->node.out, at));
@@ -91,7 +92,8 @@ static void prepare(pith_node *node, pith_builder *b)
     latent *self = (latent *)node;
     const unsigned both = PITH_FORWARD | PITH_BACKWARD;
     const size_t row_bytes = node->out.width * sizeof(float);
-    self->sigma = pith_borrow(b, "sigma", pith_capacity(b, &node->in[0]), row_bytes, both);
+    self->sigma =
+        pith_borrow(b, "sigma", pith_capacity(b, &node->in[0]), row_bytes, both | PITH_ALL_DRAWS);
     self->noise = pith_borrow(b, "noise", pith_capacity(b, &node->out), row_bytes, both);
 }
 

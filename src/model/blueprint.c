@@ -5,6 +5,7 @@
 #include "base/sanitizer.h"
 #include "config/settings.h"
 #include "model/assemble.h"
+#include "model/thread_contexts.h"
 #include "os/memory.h"
 
 #include <stdlib.h>
@@ -127,7 +128,9 @@ static pith_model *lay_out(pith_blueprint *print, char *arena)
         b->matrices[id] = weights->matrices[id];
     const pass_size size = size_passes(b->config, b->lowering->goal.train);
     pith_lay_out_context(b, size.rows, size.draw_rows);
+    pith_context *contexts = print->threads ? pith_lay_out_threads(print->threads, b) : NULL;
     if (model) {
+        model->thread_contexts = contexts;
         model->weights = weights;
         model->trainer = trainer;
         model->context = b->context;
@@ -192,6 +195,11 @@ static pith_status plan(pith_blueprint *print, pith_error *error)
     const size_t rows = size_passes(b->config, goal.train).draw_rows;
     b->threads = (unsigned)min_size(pith_team_size(print->options.threads),
                                     pith_threads_earned(b->graph, rows, goal.train));
+    if (b->threads > 1) {
+        print->threads = pith_new_thread_plan(b, size_passes(b->config, false).rows, RED_ZONE);
+        if (!print->threads)
+            return PITH_FAIL(error, PITH_NO_MEMORY, "no memory to plan the arena");
+    }
     lay_out(print, NULL);
     if (b->overflowed)
         return PITH_FAIL(error, PITH_INVALID, "this model needs more than %d buffers",
@@ -216,13 +224,20 @@ pith_status pith_new_blueprint(pith_recipe recipe, pith_blueprint **print, pith_
     if (!p)
         return PITH_FAIL(error, PITH_NO_MEMORY, "no memory to plan the arena");
     p->recipe = recipe;
+    p->threads = NULL;
     p->options = recipe.options ? *recipe.options : (pith_options){0};
     pith_status status = plan(p, error);
     if (status == PITH_OK)
         *print = p;
     else
-        free(p);
+        pith_free_blueprint(p);
     return status;
+}
+
+void pith_free_blueprint(pith_blueprint *print)
+{
+    free(print->threads);
+    free(print);
 }
 
 /* ---- Building ---- */
@@ -271,7 +286,7 @@ pith_status pith_build(pith_recipe recipe, size_t most_weights, pith_model **mod
         weights <= most_weights
             ? construct(print, model, error)
             : PITH_FAIL(error, PITH_BAD_FILE, "it is too short for its %zu weights", weights);
-    free(print);
+    pith_free_blueprint(print);
     return status;
 }
 

@@ -22,11 +22,12 @@ typedef struct pith_blueprint {
     pith_lowering lowering;
     pith_builder builder; /* which points at the graph, and lists the buffers */
     pith_plan plan;
-    size_t bytes; /* with room to align the arena */
+    struct pith_thread_plan *threads; /* NULL with one thread */
+    size_t bytes;                     /* with room to align the arena */
 } pith_blueprint;
 
-/* On success the caller frees *print. */
 pith_status pith_new_blueprint(pith_recipe recipe, pith_blueprint **print, pith_error *error);
+void pith_free_blueprint(pith_blueprint *print);
 
 /* A new model's parameters are all zero. Refuses one with more than `most_weights` of them before
  * it reserves their memory. */

@@ -60,6 +60,7 @@ typedef struct pith_trainer {
 struct pith_model {
     pith_team team;
     pith_context context;
+    pith_context *thread_contexts; /* [team.size] for inference; NULL with one thread */
     pith_weights *weights;
     pith_trainer *trainer;
     bool borrows; /* the weights and the trainer are another model's */

@@ -3,14 +3,13 @@
 #include "model/blueprint.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 static pith_status measure(pith_recipe recipe, size_t *bytes, pith_error *error)
 {
     pith_blueprint *print;
     PITH_TRY(pith_new_blueprint(recipe, &print, error));
     *bytes = print->bytes;
-    free(print);
+    pith_free_blueprint(print);
     return PITH_OK;
 }
 
@@ -44,7 +43,7 @@ pith_status pith_arena_layout(const pith_config *config, const pith_options *opt
                                   persistent ? 0 : life->last},
               user);
     }
-    free(print);
+    pith_free_blueprint(print);
     return PITH_OK;
 }
 
@@ -89,6 +88,6 @@ pith_status pith_list_operations(const pith_config *config, const pith_options *
                                    .backward_in = name_of(g, print->lowering.ops[id].backward_in)},
             user);
     }
-    free(print);
+    pith_free_blueprint(print);
     return PITH_OK;
 }

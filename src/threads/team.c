@@ -85,6 +85,12 @@ void pith_team_stop(pith_team *team)
     team->workers = NULL;
 }
 
+pith_team *pith_team_of_one(void)
+{
+    static pith_team alone = {.size = 1, .present = 1};
+    return &alone;
+}
+
 /* Runs `count` tasks from team->first_task on; at most MOST_QUEUED. */
 static void share_out(pith_team *team, size_t count)
 {

@@ -43,6 +43,9 @@ unsigned pith_team_size(unsigned threads);
 void pith_team_start(pith_team *team, unsigned size);
 void pith_team_stop(pith_team *team);
 
+/* For loops within a task. Nothing writes to it, so all threads may use it at once. */
+pith_team *pith_team_of_one(void);
+
 /* Runs `job` on this thread with denormals flushed. If `together`, the others stand by, spinning,
  * for its loops; waking them costs some microseconds. */
 void pith_team_run(pith_team *team, bool together, void (*job)(void *context), void *context);
