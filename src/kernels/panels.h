@@ -142,9 +142,23 @@ void pith_dense_dx(const pith_kernels *kernels, const pith_backward *job, span r
 void pith_dense_gradient(const pith_kernels *kernels, const pith_backward *job, span units,
                          span panels, float *scratch);
 
-/* Both in one pass over the non-zeros of x. Where x is zero, dx is set to zero. */
-void pith_sparse_x_gradients(const pith_kernels *kernels, const pith_backward *job, span units,
-                             float *scratch);
+/* The panels of `some` of so many groups, which are as equal as can be. */
+static inline span pith_grouped_panels(pith_panels panels, size_t groups, span some)
+{
+    const size_t first = some.first * panels.count / groups;
+    return (span){first, (some.first + some.count) * panels.count / groups - first};
+}
+
+/* Both in one pass over the non-zeros of x, for `some` groups of panels. dx is then
+ * [groups][x.rows][x.stride], and gets each group's part of the sum; zero where x is zero. */
+void pith_sparse_x_groups(const pith_kernels *kernels, const pith_backward *job, span units,
+                          size_t groups, span some, float *scratch);
+
+static inline void pith_sparse_x_gradients(const pith_kernels *kernels, const pith_backward *job,
+                                           span units, float *scratch)
+{
+    pith_sparse_x_groups(kernels, job, units, 1, (span){0, 1}, scratch);
+}
 
 /* The matrix's gradient over the non-zeros of dy, into Adam. `panels` is at most two. */
 void pith_sparse_dy_gradient(const pith_kernels *kernels, const pith_backward *job, span units,

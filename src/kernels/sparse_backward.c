@@ -80,50 +80,60 @@ size_t pith_sparse_x_scratch(const pith_kernels *kernels, const pith_matrix *mat
                      rows > kernels->list_rows ? mul_sizes(lists, matrix->panels.padded) : 0);
 }
 
-static void sparse_x_block(const pith_kernels *kernels, const pith_backward *job, span units,
-                           size_t row, float *scratch)
+/* Some panels' gradient, and what they add up to of dx. */
+static void sparse_x_panels(const pith_kernels *kernels, const pith_backward *job, const listing *l,
+                            span units, span panels, float *dx)
 {
     const pith_matrix *matrix = job->matrix;
     const pith_operand *x = &job->x;
-    const layout at = lay_out(kernels, units.count, x->rows, job->dx != NULL);
-    const listing l =
-        list_columns(kernels, x, row, units, pith_panel(matrix->panels, 0).count, at, scratch);
-    const bool stored = matrix->gradient, last = row + l.rows.count == x->rows;
-    for (size_t panel = 0; panel < matrix->panels.count; panel++) {
+    const layout at = lay_out(kernels, units.count, x->rows, dx != NULL);
+    const size_t row = l->rows.first;
+    const bool stored = matrix->gradient, last = row + l->rows.count == x->rows;
+    float *scratch = l->panel;
+    for (size_t panel = panels.first; panel < panels.first + panels.count; panel++) {
         const span columns = pith_panel(matrix->panels, panel);
         const size_t offset = pith_offset(matrix, columns, units.first);
-        pith_list_product p = {.lists = l.lists,
+        pith_list_product p = {.lists = l->lists,
                                .columns = columns.count,
-                               .b = l.panel,
+                               .b = l->panel,
                                .step = last && !stored ? job->step : NULL,
                                .trained = pith_trained_at(matrix, offset),
-                               .dots = job->dx ? scratch + at.dots : NULL,
-                               .fresh_dots = panel == 0};
-        if (stored || l.rows.count < x->rows)
+                               .dots = dx ? scratch + at.dots : NULL,
+                               .fresh_dots = panel == panels.first};
+        if (stored || l->rows.count < x->rows)
             p.c = stored ? matrix->gradient + offset
                          : scratch + at.sums + units.count * columns.first;
         p.start = stored || row > 0 ? p.c : NULL;
-        copy_panel(kernels, &l, &job->dy, columns);
+        copy_panel(kernels, l, &job->dy, columns);
         kernels->list_product(&p);
     }
-    if (!job->dx)
+    if (!dx)
         return;
-    float *dx = job->dx + row * x->stride + units.first;
-    for (size_t r = 0; r < l.rows.count; r++)
+    dx += row * x->stride + units.first;
+    for (size_t r = 0; r < l->rows.count; r++)
         memset(dx + r * x->stride, 0, units.count * sizeof *dx);
-    kernels->scatter_dots(l.lists, scratch + at.dots, dx, x->stride);
+    kernels->scatter_dots(l->lists, scratch + at.dots, dx, x->stride);
 }
 
-void pith_sparse_x_gradients(const pith_kernels *kernels, const pith_backward *job, span units,
-                             float *scratch)
+void pith_sparse_x_groups(const pith_kernels *kernels, const pith_backward *job, span units,
+                          size_t groups, span some, float *scratch)
 {
-    assert(job->x.pattern.by_column && (job->matrix->gradient || job->step));
-    assert(job->x.rows <= job->most_rows);
+    const pith_operand *x = &job->x;
+    const pith_panels panels = job->matrix->panels;
+    assert(x->pattern.by_column && (job->matrix->gradient || job->step));
+    assert(x->rows <= job->most_rows && groups <= panels.count);
     const size_t parts = div_up(units.count, most_lists(kernels, job->most_rows, job->dx != NULL));
     for (size_t part = 0; part < parts; part++) {
-        for (size_t row = 0; row < job->x.rows; row += kernels->list_rows)
-            sparse_x_block(kernels, job, within(units, even_part(units.count, parts, part)), row,
-                           scratch);
+        const span listed = within(units, even_part(units.count, parts, part));
+        const layout at = lay_out(kernels, listed.count, x->rows, job->dx != NULL);
+        for (size_t row = 0; row < x->rows; row += kernels->list_rows) {
+            const listing l =
+                list_columns(kernels, x, row, listed, pith_panel(panels, 0).count, at, scratch);
+            for (size_t group = some.first; group < some.first + some.count; group++)
+                sparse_x_panels(kernels, job, &l, listed,
+                                pith_grouped_panels(panels, groups, (span){group, 1}),
+                                job->dx ? job->dx + group * x->rows * x->stride : NULL);
+        }
     }
 }
 

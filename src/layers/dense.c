@@ -4,12 +4,15 @@
 #include "layers/layers.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     TRANSPOSE_ROWS = 16, /* a dense product on this many rows costs as much as transposing it */
     SQUARE_COST = PITH_BLOCK * PITH_COST_COPY, /* of a row in a square of a pattern */
     BAND_ROWS = 192,                           /* a band's part of a panel stays in L2 */
     UNIT_NONZEROS = 16, /* a unit's Adam costs as much as this many of its non-zeros */
+    GROUPED_ROWS = 3,   /* up to here the backward pass is shared by groups of panels, */
+    GROUPS = 8,         /* of which there are so many */
     FEWEST_UNITS = 64   /* in a share, unless a thread would get none: each share copies dy */
 };
 
@@ -19,6 +22,7 @@ typedef struct dense {
     pith_pattern x_pattern, dy_pattern; /* room for each, if its zeros may be skipped */
     float *scratch;                     /* [threads][scratch_floats] */
     size_t scratch_floats;
+    float *dx_parts; /* [GROUPS][up to GROUPED_ROWS][x.stride] */
 
     /* Of this pass: */
     pith_backward job; /* the forward pass sets x */
@@ -158,6 +162,32 @@ static void skip_zeros_of_x(dense *self, pith_pass *pass)
     pith_share_out(pass, self->shares, 1, div_up(cost, self->shares), sparse_x_shares, self);
 }
 
+static void sparse_x_groups(void *context, pith_pass *pass, span groups, unsigned worker)
+{
+    const dense *self = context;
+    pith_backward job = self->job;
+    job.dx = self->dx_parts;
+    pith_sparse_x_groups(pass->kernels, &job, (span){0, job.x.columns}, GROUPS, groups,
+                         scratch_of(self, worker));
+    bias_gradient(self, pass, pith_grouped_panels(self->bias.panels, GROUPS, groups), worker);
+}
+
+/* With a few rows, most of the time goes into moving weights. So each thread updates the panels
+ * that it reads in the forward pass, and they stay in its cache. */
+static void skip_zeros_by_panels(dense *self, pith_pass *pass)
+{
+    const pith_view *in = &self->node.in[0];
+    const size_t floats = self->job.x.rows * in->stride;
+    pith_share_out(pass, GROUPS, 1, pith_matrix_floats(&self->weights) / GROUPS * PITH_COST_ADAM,
+                   sparse_x_groups, self);
+    for (size_t row = 0; in->gradient && row < self->job.x.rows; row++) {
+        float *dx = memset(pith_gradient_at(in, row), 0, in->stride * sizeof *dx);
+        for (size_t group = 0; group < GROUPS; group++)
+            pass->kernels->add_scaled(self->dx_parts + group * floats + row * in->stride, 1, dx,
+                                      in->width);
+    }
+}
+
 static void sparse_dy_tile(void *context, pith_pass *pass, span units, span panels, unsigned worker)
 {
     const dense *self = context;
@@ -223,6 +253,8 @@ static void backward(pith_node *node, pith_pass *pass)
                               : 1;
     if (dy_is_sparser(self, pass, x_cost)) {
         pith_share_tiles(pass, units, w->panels, rows + PITH_COST_ADAM, sparse_dy_tile, self);
+    } else if (x_cost < 1 && rows <= GROUPED_ROWS && w->panels.count >= GROUPS) {
+        skip_zeros_by_panels(self, pass);
     } else if (x_cost < 1) {
         skip_zeros_of_x(self, pass);
     } else {
@@ -251,6 +283,9 @@ static void prepare(pith_node *node, pith_builder *b)
             self->x_pattern.by_column = pith_borrow(b, "column_masks", masks, sizeof(uint64_t),
                                                     PITH_FORWARD | PITH_BACKWARD);
             floats = max_size(floats, pith_sparse_x_scratch(b->kernels, w, rows, wants_dx));
+            self->dx_parts =
+                pith_borrow(b, "dx_parts", node->in[0].stride, sizeof(float[GROUPS][GROUPED_ROWS]),
+                            wants_dx ? PITH_BACKWARD : 0);
         }
     }
     if (!wants_dx && pith_has_sparse_gradient(b) &&
