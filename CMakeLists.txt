@@ -40,19 +40,21 @@ add_subdirectory(src/os)
 pith_add_library(pith ALIAS pith)
 add_subdirectory(src)
 add_subdirectory(arch)
-add_subdirectory(src/analysis)
 
 # These have no loop over a batch's values, so their size matters more than their speed.
 get_target_property(cold pith_objects SOURCES)
 list(FILTER cold INCLUDE REGEX "/src/(config/|file/|plan/|graph/(builder|context|draft|lower)|\
 model/(assemble|blueprint|kinds|model|plan|scaling|schema|thread_contexts)|\
 schema/(classes|create|match|roles|.*defaults)|\
-train/(fine_tune|fit|held_out|history|screening)|infer/threshold|kernels/(dispatch|measure)|\
-analysis/(findings|generate|holes|trend|workspace))")
+train/(fine_tune|fit|held_out|history|screening)|kernels/(dispatch|measure)|\
+infer/(anneal|encoder_gap|gaps|refine|threshold))")
 set_property(SOURCE ${cold} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
 
+pith_add_library(pith_analysis ALIAS analysis USES pith)
+add_subdirectory(src/analysis)
+
 if(PITH_BUILD_IO)
-  pith_add_library(pith_io ALIAS io USES pith)
+  pith_add_library(pith_io ALIAS io USES pith_analysis)
   add_subdirectory(src/io)
   add_subdirectory(src/report)
 endif()

@@ -1,4 +1,4 @@
-target_sources(pith_objects PRIVATE cpu.c)
+target_sources(pith_objects PRIVATE cpu.c tables.c)
 target_include_directories(pith_objects PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 
 # Only these files get instruction-set flags. Clang would turn a loop that fills an array of vectors
@@ -13,7 +13,7 @@ function(pith_add_table isa)
     PROPERTIES COMPILE_OPTIONS "${flags}")
 endfunction()
 
-# The compiler is asked, as in cpu.c, since a 32-bit system may run on a 64-bit kernel.
+# The compiler is asked, as in tables.c, since a 32-bit system may run on a 64-bit kernel.
 include(CheckSymbolExists)
 check_symbol_exists(__x86_64__ "" PITH_X86_64)
 check_symbol_exists(__aarch64__ "" PITH_ARM64)

@@ -26,6 +26,14 @@ class Settings:
     likelihood: str = "bernoulli"
     fixed_scale: float = 0
     variance_floor: float = 1e-3
+    decoder: str = "independent"
+    decoder_width: int = 48
+    decoder_depth: int = 2
+    decoder_reach: int = 3
+    decoder_hints: int = 2
+    prior: str = "normal"
+    prior_components: int = 64
+    flow: int = 0
     beta: float = 1
     free_bits: float = 0
     samples: int = 1

@@ -63,7 +63,7 @@ constexpr struct {
     KERNEL("kl", k.kl(&v.posterior, v.y)),
     KERNEL("kl_gradient", k.kl_gradient(&v.posterior, v.unit, v.y, v.a)),
     KERNEL("draw", k.draw(&v.posterior, v.a, v.y)),
-    KERNEL("draw_gradient", k.draw_gradient(&v.posterior, v.x, v.x, 1, v.y, v.a)),
+    KERNEL("draw_gradient", k.draw_gradient(&v.posterior, v.x, v.x, {1, 1, 1, false}, v.y, v.a)),
     KERNEL("uniform", k.uniform(v.stream, 0, v.y, COUNT)),
     KERNEL("normal", k.normal(v.stream, 0, v.y, COUNT)),
     KERNEL("binarize", k.binarize(v.stream, 0, pith_one_row(v.b, COUNT))),

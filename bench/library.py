@@ -26,6 +26,19 @@ class Data(ctypes.Structure):
     )
 
 
+class AnnealSettings(ctypes.Structure):
+    """pith_anneal_settings."""
+
+    _fields_ = (
+        ("steps", ctypes.c_uint32),
+        ("chains", ctypes.c_uint32),
+        ("seed", c_uint64),
+        ("true_codes", c_void_p),
+        ("nll_only", ctypes.c_bool),
+        ("reserved", c_uint64 * 4),
+    )
+
+
 class Model:
     def __init__(self, library: str, path: Path, isa: str) -> None:
         self.pith, self.handle = ctypes.CDLL(library), c_void_p()
@@ -46,3 +59,22 @@ class Model:
             "score": (data, address, None),
         }
         return partial(getattr(self.pith, f"pith_{name}"), self.handle, *arguments[name], None)
+
+    def train(self, x: Tensor) -> float:
+        """One pass over the rows, in order. Returns the loss."""
+        losses = (c_double * 4)()
+        data = Data(x.data_ptr(), 0, *x.shape, full_scale=1)
+        if self.pith.pith_train_step(self.handle, byref(data), losses, None):
+            sys.exit("pith_train_step failed")
+        return losses[0]
+
+    def anneal(self, x: Tensor, steps: int) -> float:
+        """The NLL alone."""
+        result = (c_double * 16)()  # pith_annealing, whose second member is the NLL
+        data, settings = (
+            Data(x.data_ptr(), 0, *x.shape, full_scale=1),
+            AnnealSettings(steps, nll_only=True),
+        )
+        if self.pith.pith_anneal(self.handle, byref(data), byref(settings), result, None):
+            sys.exit("pith_anneal failed")
+        return result[1]

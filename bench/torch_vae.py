@@ -8,15 +8,17 @@ import itertools
 import math
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from jobs import Settings, Shape
 from safetensors.torch import load_file
 from torch import Tensor, nn
 from torch.nn import functional
+from torch_generative import Columns, Flow, MixturePrior, Pixels, importance_bound
 
 LOG_VARIANCE_CAP = 12.0
+PRIOR_PACE = 10
 ACTIVATIONS = {"relu": torch.relu, "tanh": torch.tanh, "sigmoid": torch.sigmoid}
 
 
@@ -79,8 +81,17 @@ class AutoEncoder(nn.Module):
         self.images = s.images()
         steps = list(itertools.pairwise(self.images))
         down = (nn.Conv2d(fine[2], coarse[2], 4, 2, 1) for fine, coarse in steps)
+        autoregressive = s.decoder == "autoregressive"
+        hints = s.decoder_hints if autoregressive and s.shape else 1
         up = (
-            nn.ConvTranspose2d(coarse[2], fine[2], 4, 2, 1, (fine[1] % 2, fine[0] % 2))
+            nn.ConvTranspose2d(
+                coarse[2],
+                fine[2] * (hints if fine is s.shape else 1),
+                4,
+                2,
+                1,
+                (fine[1] % 2, fine[0] % 2),
+            )
             for fine, coarse in reversed(steps)
         )
         flat = math.prod(self.images[-1]) if s.conv else s.features
@@ -90,10 +101,19 @@ class AutoEncoder(nn.Module):
         self.encoder["fc_mu"] = nn.Linear(widths[-1], s.latent)
         if s.model == "vae":
             self.encoder["fc_logvar"] = nn.Linear(widths[-1], s.latent)
-        widths = [s.latent + s.classes, *reversed(s.hidden), flat]
+        if s.flow:
+            self.encoder["fc_context"] = nn.Linear(widths[-1], s.latent)
+            self.flow = Flow(s)
+        if s.prior == "mixture":
+            self.prior = MixturePrior(s)
+        widths = [s.latent + s.classes, *reversed(s.hidden), flat * (1 if s.conv else hints)]
         self.decoder = nn.ModuleDict(dense_layers(widths) | numbered("deconv", up))
         self.decoder_layers = list(self.decoder)
         equip_hidden_layers(self.decoder, self.decoder_layers[:-1], s)
+        if autoregressive and s.shape:
+            self.pixels = Pixels(s)
+        elif autoregressive:
+            self.columns = Columns(s, self.activation)
         if s.likelihood != "bernoulli" and not s.fixed_scale:
             count = s.features if s.likelihood == "gaussian" else 1
             likelihood = nn.ParameterDict({"log_variance": nn.Parameter(torch.zeros(count))})
@@ -110,7 +130,14 @@ class AutoEncoder(nn.Module):
 
     def optimiser(self, fused: bool = False) -> torch.optim.Optimizer:
         s = self.settings
-        return torch.optim.AdamW(self.parameters(), s.lr, weight_decay=s.weight_decay, fused=fused)
+        groups: list[dict[str, Any]] = [
+            {"params": [p for name, p in self.named_parameters() if not name.startswith("prior.")]}
+        ]
+        if s.prior == "mixture":
+            groups.append(
+                {"params": self.prior.parameters(), "lr": PRIOR_PACE * s.lr, "weight_decay": 0}
+            )
+        return torch.optim.AdamW(groups, s.lr, weight_decay=s.weight_decay, fused=fused)
 
     def with_labels(self, values: Tensor, labels: Tensor | None) -> Tensor:
         if labels is None or not self.settings.classes:
@@ -161,6 +188,8 @@ class AutoEncoder(nn.Module):
 
     def cell_costs(self, output: Tensor, x: Tensor) -> Tensor:
         s = self.settings
+        if s.decoder == "autoregressive":
+            output = (self.pixels if s.shape else self.columns)(output, x)
         if s.likelihood == "bernoulli":
             target = x.expand_as(output)
             return functional.binary_cross_entropy_with_logits(output, target, reduction="none")
@@ -185,6 +214,15 @@ class AutoEncoder(nn.Module):
             slope = hidden * (1 - hidden)
         weights = self.get_parameter("encoder.fc1.weight")[:, : self.settings.features]
         return slope.square() @ weights.square().sum(1)
+
+    def log_ratio(
+        self, draw: Tensor, noise: Tensor, log_variance: Tensor, last: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """The code that a draw from the Gaussian posterior leads to, and log q - log p there."""
+        s = self.settings
+        z, stretch = self.flow(draw, self.encoder["fc_context"](last)) if s.flow else (draw, 0)
+        cost = self.prior(z) if s.prior == "mixture" else z.square().sum(-1) / 2
+        return z, cost - stretch - (noise.square() + log_variance).sum(-1) / 2
 
     def corrupt(self, x: Tensor) -> Tensor:
         s = self.settings
@@ -222,15 +260,21 @@ class AutoEncoder(nn.Module):
         variance = exact.exp() * (1 + log_variance - exact) if self.capped else exact.exp()
         if noise is None:
             noise = torch.randn(mean.shape if s.samples == 1 else (s.samples, *mean.shape))
-        z = mean + noise * (exact / 2).exp()
+        z = draw = mean + noise * (exact / 2).exp()
         twice_kl = mean.square() + variance - log_variance - 1
+        estimated = s.flow or s.prior == "mixture"
+        if s.iwae:
+            noise = (draw - mean.detach()) / (exact.detach() / 2).exp()
+            log_variance = log_variance.detach()
+        if s.iwae or estimated:
+            z, log_ratio = self.log_ratio(draw, noise, log_variance, last)
+        if estimated:
+            twice_kl = 2 * log_ratio.reshape(s.samples, -1, 1).mean(0).expand_as(mean) / s.latent
         cells = costs(z)
         reconstruction = cells.sum() if s.samples == 1 else cells.sum() / s.samples
         kl = twice_kl.sum() / 2
         if s.iwae:
-            log_ratio = (z.square() - noise.square() - log_variance).sum(-1) / 2
-            log_weights = (-cells.sum(-1) - s.beta * log_ratio).reshape(s.samples, -1)
-            objective = (math.log(s.samples) - log_weights.logsumexp(0)).sum()
+            objective = importance_bound(draw, -cells.sum(-1) - s.beta * log_ratio, s.beta)
         elif s.free_bits:
             floored = (twice_kl.sum(0) / 2).clamp(min=s.free_bits * len(x))
             objective = reconstruction + s.beta * floored.sum()

@@ -38,10 +38,12 @@ function(pith_install_library name)
 endfunction()
 
 pith_install_library(pith DESCRIPTION "${pith_DESCRIPTION}"
-  HEADERS base.h config.h pith.h schema.h kernels.h analysis.h)
+  HEADERS base.h config.h pith.h schema.h kernels.h)
+pith_install_library(pith_analysis DESCRIPTION "Findings, maps and mixtures for pith" USES pith
+  HEADERS analysis.h)
 if(PITH_BUILD_IO)
-  pith_install_library(pith_io DESCRIPTION "Data readers, writers and the report for pith" USES pith
-    HEADERS io.h report.h)
+  pith_install_library(pith_io DESCRIPTION "Data readers, writers and the report for pith"
+    USES pith_analysis HEADERS io.h report.h)
 endif()
 
 install(EXPORT pith NAMESPACE pith:: FILE pithConfig.cmake DESTINATION ${package_dir})

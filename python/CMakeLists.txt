@@ -9,7 +9,7 @@ Python_add_library(_native MODULE USE_SABI 3.11 WITH_SOABI
   native/arrays.c native/config.c native/infer.c native/module.c native/schema.c
   native/state.c native/train.c)
 pith_target(_native)
-target_link_libraries(_native PRIVATE pith::pith)
+target_link_libraries(_native PRIVATE pith::analysis)
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(_native PROPERTIES INSTALL_RPATH $ORIGIN/lib)
 install(TARGETS _native DESTINATION pith)

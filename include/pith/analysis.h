@@ -36,8 +36,8 @@ typedef enum pith_severity {
 
 typedef struct pith_finding {
     /* "posterior_collapse", "partial_collapse", "overfitting", "few_rows", "unrelated_features",
-     * "still_improving", "unused_capacity", "latent_holes" or "blurry_output". Static, like the
-     * title. */
+     * "unused_code", "still_improving", "unused_capacity", "unlike_samples", "latent_holes" or
+     * "blurry_output". Static, like the title. */
     const char *id;
     const char *title;
     pith_severity severity;
@@ -55,7 +55,10 @@ typedef struct pith_diagnosis {
     double explained;  /* the share of the data's variance that reconstructions keep */
     double hole_share; /* of the prior's draws, those that fall where no code does */
     double sharpness;  /* the reconstructions' edges over the data's: 1 is as sharp */
-    uint64_t reserved[8];
+    /* How far the samples' means and deviations are from the data's, in the data's deviations; and
+     * the samples' deviation over the one that they should have. */
+    double sample_mismatch, sample_spread;
+    uint64_t reserved[6];
 } pith_diagnosis;
 
 /* Diagnoses a model from its history, from `evaluation`, which pith_evaluate made on `data`, and
@@ -159,6 +162,14 @@ PITH_API pith_status pith_sample_mixture(pith_model *model, const pith_data *dat
                                          size_t components, size_t rows, const int32_t *labels,
                                          const pith_analysis_options *options, float *out,
                                          pith_error *error);
+
+/* Like pith_sample, but accepts each draw from the prior in proportion to an estimate of how
+ * densely the codes of `data` lie there, beside the prior's own density. `acceptance`, unless NULL,
+ * gets the share of draws that were accepted. Needs 100 rows. */
+PITH_API pith_status pith_sample_rejection(pith_model *model, const pith_data *data, size_t rows,
+                                           const int32_t *labels,
+                                           const pith_analysis_options *options, float *out,
+                                           double *acceptance, pith_error *error);
 
 /* ---- Anomaly scores ---- */
 

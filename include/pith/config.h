@@ -9,6 +9,7 @@ extern "C" {
 #endif
 
 #define PITH_MAX_LAYERS 32
+#define PITH_MAX_DECODER_DEPTH 4
 #define PITH_MAX_WIDTH (1U << 24)   /* features, or units in a layer */
 #define PITH_MAX_BATCH (1U << 20)   /* batch_size times samples */
 #define PITH_MAX_CLASSES (1U << 16) /* of a conditional model */
@@ -39,6 +40,13 @@ typedef enum pith_frozen_part {
     PITH_FREEZE_ENCODER,
     PITH_FREEZE_DECODER /* with the likelihood's learned scale */
 } pith_frozen_part;
+
+typedef enum pith_decoder {
+    PITH_DECODER_INDEPENDENT = 0, /* given the code, the values are independent */
+    PITH_DECODER_AUTOREGRESSIVE   /* each also depends on values before it */
+} pith_decoder;
+
+typedef enum pith_prior { PITH_PRIOR_NORMAL = 0, PITH_PRIOR_MIXTURE } pith_prior;
 
 typedef enum pith_schedule { PITH_CONSTANT = 0, PITH_COSINE, PITH_LINEAR_DECAY } pith_schedule;
 typedef enum pith_corruption { PITH_CORRUPT_MASK = 0, PITH_CORRUPT_GAUSSIAN } pith_corruption;
@@ -115,7 +123,15 @@ typedef struct pith_config {
      * columns' tails. */
     double tail_cost;
 
-    uint64_t reserved[15]; /* room for later settings */
+    pith_decoder decoder;
+    uint32_t decoder_width, decoder_depth; /* of the autoregressive network's hidden layers */
+    uint32_t decoder_reach;                /* of its window over an image, in pixels */
+    uint32_t decoder_hints; /* outputs of the decoder that it sees for each value of an image */
+    pith_prior prior;
+    uint32_t prior_components; /* of PITH_PRIOR_MIXTURE */
+    uint32_t flow;             /* inverse autoregressive steps on the posterior */
+
+    uint64_t reserved[11]; /* room for later settings */
 } pith_config;
 
 /* The reference job: one hidden layer of 400, 20 latent units, ReLU, Bernoulli, batch 128, Adam at

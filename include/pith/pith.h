@@ -1,9 +1,9 @@
 /* Create, train, run, save and load auto-encoders.
  *
  * A model lives in one arena. Creating, saving, loading and setting notes may allocate, as may
- * the start of pith_fit; a training step, evaluation and inference never do. One thread at a time
- * may use a model; pith_share gives another thread its own way in to the same weights. Every call
- * leaves the caller's floating-point mode as it was. */
+ * the start of pith_fit and of MCMC; a training step, evaluation and inference never do. One thread
+ * at a time may use a model; pith_share gives another thread its own way in to the same weights.
+ * Every call leaves the caller's floating-point mode as it was. */
 #ifndef PITH_PITH_H
 #define PITH_PITH_H
 
@@ -163,7 +163,8 @@ typedef enum pith_capability {
     PITH_HAS_POSTERIOR = 1,       /* so log-variances, a KL term and an estimate of the NLL */
     PITH_HAS_PRIOR = 2,           /* so pith_sample and pith_sample_codes work */
     PITH_HAS_SPHERICAL_PRIOR = 4, /* of unit variance about 0, and the same in every direction */
-    PITH_HAS_DENSITY = 8 /* a continuous likelihood: it has a scale, and losses may be negative */
+    PITH_HAS_DENSITY = 8, /* a continuous likelihood: it has a scale, and losses may be negative */
+    PITH_HAS_AUTOREGRESSION = 16 /* values depend on those before them, and samples are draws */
 } pith_capability;
 
 /* The sum of the pith_capability flags of a model with these settings. */
@@ -298,14 +299,20 @@ typedef struct pith_evaluation {
 PITH_API pith_status pith_evaluate(pith_model *model, const pith_data *data, uint32_t samples,
                                    uint64_t seed, pith_evaluation *result, pith_error *error);
 
-/* means[rows][latent], and log_variances likewise unless NULL (as it must be for PITH_AE). */
+/* means[rows][latent], taken through any flow; and log_variances likewise unless NULL, as it must
+ * be for PITH_AE and with a flow. */
 PITH_API pith_status pith_encode(pith_model *model, const pith_data *data, float *means,
                                  float *log_variances, pith_error *error);
 
 /* codes[rows][latent] to the decoder's means out[rows][features], in the training data's units. A
- * conditional model needs labels[rows]. */
+ * conditional model needs labels[rows]. With PITH_HAS_AUTOREGRESSION, each mean is given the
+ * likeliest values before it. */
 PITH_API pith_status pith_decode(pith_model *model, const float *codes, const int32_t *labels,
                                  size_t rows, float *out, pith_error *error);
+
+/* The same, except that with PITH_HAS_AUTOREGRESSION the values are drawn, one after another. */
+PITH_API pith_status pith_generate(pith_model *model, const float *codes, const int32_t *labels,
+                                   size_t rows, uint64_t seed, float *out, pith_error *error);
 
 /* Decodes the posterior means into out[rows][features], in the units of `data`. */
 PITH_API pith_status pith_reconstruct(pith_model *model, const pith_data *data, float *out,
@@ -316,13 +323,18 @@ PITH_API pith_status pith_reconstruct(pith_model *model, const pith_data *data, 
 PITH_API pith_status pith_reconstruct_scaled(pith_model *model, const pith_data *data, float *seen,
                                              float *rebuilt, pith_error *error);
 
-/* Decodes draws from the prior. Without labels, a conditional model takes its classes in turn. */
+/* pith_generate on draws from the prior. Without labels, a conditional model takes its classes in
+ * turn. */
 PITH_API pith_status pith_sample(pith_model *model, size_t rows, const int32_t *labels,
                                  uint64_t seed, float *out, pith_error *error);
 
 /* codes[rows][latent]: the draws from the prior that pith_sample decodes for this seed. */
 PITH_API pith_status pith_sample_codes(pith_model *model, size_t rows, uint64_t seed, float *codes,
                                        pith_error *error);
+
+/* codes[rows][latent]: one draw from each row's posterior. */
+PITH_API pith_status pith_sample_posterior(pith_model *model, const pith_data *data, uint64_t seed,
+                                           float *codes, pith_error *error);
 
 /* The model sees (value - offset[j]) * factor[j], except in a constant column, which it sees as 0
  * or 10 from that, and far out in a column with a far state. Both are [features] and belong to the
@@ -332,6 +344,44 @@ PITH_API void pith_get_scaling(const pith_model *model, const float **offset, co
 /* The value of full intensity in `data`, as the model reads it: that of the training images, unless
  * these are plainly in other units, such as bytes for a model trained on floats from 0 to 1. */
 PITH_API double pith_get_full_scale(const pith_model *model, const pith_data *data);
+
+/* ---- Hamiltonian Monte Carlo over the code. Each call allocates once, at its start ---- */
+
+#define PITH_MAX_MCMC_STEPS (1U << 20)
+#define PITH_MAX_CHAINS 64U
+
+/* Zero the fields you do not use. */
+typedef struct pith_anneal_settings {
+    uint32_t steps;  /* temperatures between the encoder's posterior and the true one */
+    uint32_t chains; /* for each row; 0 means 4. Rows of over 16,384 values may get fewer */
+    uint64_t seed;
+    /* Or NULL. [rows][latent], the codes from which this model drew the rows. The chains then run
+     * in reverse, and `nll` errs low where it would otherwise err high. */
+    const float *true_codes;
+    bool nll_only; /* leaves `loss` and `encoder_gap` NaN, and saves the time of some 25 steps */
+    uint64_t reserved[4];
+} pith_anneal_settings;
+
+/* Means per row, in nats. */
+typedef struct pith_annealing {
+    size_t rows;
+    double nll;
+    double loss;        /* the negative ELBO */
+    double encoder_gap; /* of loss - nll, what goes if each row's posterior is fitted to it alone */
+    double acceptance;  /* the share of the moves */
+    uint64_t reserved[4];
+} pith_annealing;
+
+/* Estimates the NLL by annealed importance sampling. */
+PITH_API pith_status pith_anneal(pith_model *model, const pith_data *data,
+                                 const pith_anneal_settings *settings, pith_annealing *result,
+                                 pith_error *error);
+
+/* Moves each row's code `steps` times, given its known cells; NaN marks the others, for any model.
+ * codes[rows][latent] gets the last draw. out[rows][features] gets the decoder's means over the
+ * second half of the draws, in the units of `data`. Either may be NULL. */
+PITH_API pith_status pith_refine(pith_model *model, const pith_data *data, uint32_t steps,
+                                 uint64_t seed, float *codes, float *out, pith_error *error);
 
 /* ---- Anomalies ---- */
 

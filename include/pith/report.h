@@ -17,7 +17,12 @@ typedef struct pith_report_input {
     const char *const *column_names; /* [features / window] in the model's order, or NULL */
     const char *const *label_names;  /* [label_count], indexed by label; else labels are numbers */
     size_t label_count;
-    uint64_t reserved[8];
+    /* Or NULL. Another model of the same rows, to set beside this one. */
+    pith_model *against;
+    const char *against_name;
+    const pith_data
+        *against_data; /* the rows as that model reads them; NULL if they are the same */
+    unsigned char reserved[64 - 3 * sizeof(void *)];
 } pith_report_input;
 
 /* Evaluates and diagnoses `model` on `data`, and gives the page as a string of `size` bytes;

@@ -108,12 +108,16 @@ PyObject *model_decode(model_object *self, PyObject *args)
 PyObject *model_reconstruct(model_object *self, PyObject *args)
 {
     pith_data data;
-    if (!PyArg_ParseTuple(args, "O&", to_data, &data))
+    unsigned steps;
+    unsigned long long seed;
+    if (!PyArg_ParseTuple(args, "O&IK", to_data, &data, &steps, &seed))
         return NULL;
     float *values;
     PyObject *out = new_floats(data.rows, features_of(self), &values);
     if (out)
-        RUN(self, out, pith_reconstruct(self->model, &data, values, &error));
+        RUN(self, out,
+            steps ? pith_refine(self->model, &data, steps, seed, NULL, values, &error)
+                  : pith_reconstruct(self->model, &data, values, &error));
     return out;
 }
 
@@ -138,6 +142,40 @@ PyObject *model_sample(model_object *self, PyObject *args)
                                : pith_sample_mixture(self->model, &data, 0, rows, labels, &options,
                                                      values, &error));
     return out;
+}
+
+PyObject *model_sample_rejection(model_object *self, PyObject *args)
+{
+    Py_ssize_t count;
+    PyObject *classes;
+    unsigned long long seed;
+    const int32_t *labels;
+    pith_data data;
+    if (!PyArg_ParseTuple(args, "nOKO&", &count, &classes, &seed, to_data, &data) ||
+        !read_labels(classes, (size_t)count, &labels))
+        return NULL;
+    const pith_analysis_options options = analysis_options(self, seed);
+    float *values;
+    double acceptance = 0;
+    PyObject *out = new_floats((size_t)count, features_of(self), &values);
+    if (out)
+        RUN(self, out,
+            pith_sample_rejection(self->model, &data, (size_t)count, labels, &options, values,
+                                  &acceptance, &error));
+    return Py_BuildValue("Nd", out, acceptance);
+}
+
+PyObject *model_anneal(model_object *self, PyObject *args)
+{
+    pith_data data;
+    unsigned steps, chains;
+    unsigned long long seed;
+    if (!PyArg_ParseTuple(args, "O&IIK", to_data, &data, &steps, &chains, &seed))
+        return NULL;
+    const pith_anneal_settings settings = {.steps = steps, .chains = chains, .seed = seed};
+    pith_annealing a;
+    RUN(self, NULL, pith_anneal(self->model, &data, &settings, &a, &error));
+    return Py_BuildValue("ndddd", (Py_ssize_t)a.rows, a.nll, a.loss, a.encoder_gap, a.acceptance);
 }
 
 PyObject *model_evaluate(model_object *self, PyObject *args)

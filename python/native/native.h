@@ -110,7 +110,7 @@ model_method model_fit, model_train_step, model_set_epochs, model_set_lr, model_
     model_history, model_calibrate;
 /* infer.c */
 model_method model_encode, model_decode, model_reconstruct, model_sample, model_score,
-    model_evaluate, model_diagnose;
+    model_sample_rejection, model_anneal, model_evaluate, model_diagnose;
 /* schema.c */
 model_method model_schema;
 /* state.c */

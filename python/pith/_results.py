@@ -33,6 +33,14 @@ class Evaluation(NamedTuple):
     variance_per_unit: NDArray[np.float64]  # of the posterior mean, over rows
 
 
+class Annealing(NamedTuple):
+    rows: int
+    nll: float  # by annealed importance sampling
+    loss: float  # the negative ELBO
+    encoder_gap: float  # of loss - nll, what goes if each row's posterior is fitted to it alone
+    acceptance: float  # the share of the moves
+
+
 class Finding(NamedTuple):
     id: str  # "posterior_collapse", "overfitting", ...
     title: str

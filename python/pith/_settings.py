@@ -43,6 +43,14 @@ class Parameters:
     fixed_scale: float | None = None
     variance_floor: float | None = None
     mean_bias: bool | None = None
+    decoder: Literal["independent", "autoregressive"] | None = None
+    decoder_width: int | None = None
+    decoder_depth: int | None = None
+    decoder_reach: int | None = None
+    decoder_hints: int | None = None
+    prior: Literal["normal", "mixture"] | None = None
+    prior_components: int | None = None
+    flow: int | None = None
 
     beta: float | None = None
     kl_warmup: float | None = None

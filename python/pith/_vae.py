@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _native
 from ._model import Model
-from ._results import Evaluation, Finding, Floats
+from ._reader import Labels
+from ._results import Annealing, Evaluation, Finding, Floats
 from ._settings import whole_number
 from ._training import Trainer
 
@@ -53,12 +54,19 @@ class VAE(Trainer):
                 model.native.decode((codes, model.reader.labels(y), False, None))
             )
 
-    def reconstruct(self, X: ArrayLike, y: ArrayLike | None = None) -> Floats:
-        """Decodes X's codes, into X's units and layout. Missing cells are filled in."""
+    def reconstruct(
+        self, X: ArrayLike, y: ArrayLike | None = None, *, mcmc: int = 0, seed: int = 1
+    ) -> Floats:
+        """Decodes X's codes, into X's units and layout. Missing cells are filled in.
+
+        `mcmc` above 0 refines each code on its row's known cells, in that many moves.
+        """
+        chain = whole_number("mcmc", mcmc, 32), whole_number("seed", seed, 64)
         with self._lock:
             model = self._fitted()
             X = model.reader.take(X)
-            return model.reader.shaped(model.native.reconstruct(model.reader.rows(X, y)), like=X)
+            out = model.native.reconstruct(model.reader.rows(X, y), *chain)
+            return model.reader.shaped(out, like=X)
 
     def sample(
         self,
@@ -74,17 +82,30 @@ class VAE(Trainer):
         y is one class for all samples or one for each; without it the classes take turns. Each
         call draws afresh unless given a seed.
         """
-        count = whole_number("n_samples", n_samples, 31)
-        seed = int.from_bytes(os.urandom(8)) if seed is None else whole_number("seed", seed, 64)
         with self._lock:
             model = self._fitted()
-            if y is not None and not model.reader.classes:
-                raise ValueError("y picks a class to sample, but this VAE is not conditional")
-            labels = model.reader.labels(y)
-            if labels is not None and np.ndim(y) == 0:  # type: ignore[arg-type]
-                labels = labels.repeat(count)
+            draws = _draws(model, n_samples, y, seed)
             rows = None if mixture is None else model.reader.rows(mixture, mixture_y)
-            return model.reader.shaped(model.native.sample(count, labels, seed, rows))
+            return model.reader.shaped(model.native.sample(*draws, rows))
+
+    def sample_rejection(
+        self,
+        X: ArrayLike,
+        n_samples: int = 1,
+        y: ArrayLike | None = None,
+        *,
+        seed: int | None = None,
+        X_y: ArrayLike | None = None,
+    ) -> tuple[Floats, float]:
+        """As `sample`, but accepts the prior's draws by how densely X's codes lie there.
+
+        Also returns the share of draws that were accepted. `X_y` has X's own labels.
+        """
+        with self._lock:
+            model = self._fitted()
+            draws = _draws(model, n_samples, y, seed)
+            out, acceptance = model.native.sample_rejection(*draws, model.reader.rows(X, X_y))
+            return model.reader.shaped(out), acceptance
 
     def score_samples(self, X: ArrayLike, y: ArrayLike | None = None) -> NDArray[np.float64]:
         """Each row's estimated log-likelihood in nats: higher is more normal.
@@ -129,6 +150,25 @@ class VAE(Trainer):
             *means, kl, variance = model.native.evaluate(model.reader.rows(X, y), *draws)
         return Evaluation._make([*means, np.frombuffer(kl), np.frombuffer(variance)])
 
+    def anneal(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        *,
+        steps: int = 100,
+        chains: int = 4,
+        seed: int = 1,
+    ) -> Annealing:
+        """The NLL by annealed importance sampling, and the encoder's part of its gap to the loss."""
+        run = (
+            whole_number("steps", steps, 32),
+            whole_number("chains", chains, 32),
+            whole_number("seed", seed, 64),
+        )
+        with self._lock:
+            model = self._fitted()
+            return Annealing._make(model.native.anneal(model.reader.rows(X, y), *run))
+
     def diagnose(self, X: ArrayLike, y: ArrayLike | None = None, *, seed: int = 1) -> list[Finding]:
         """What is wrong with the model, problems first. Empty for a healthy one."""
         with self._lock:
@@ -168,6 +208,18 @@ class VAE(Trainer):
         params["classes"] = (len(names) if counted else names) or None
         params["missing_values"] = list(model.reader.schema.missing_values) or None
         return vae.set_params(**params, conditional=bool(names))
+
+
+def _draws(model: Model, n_samples: int, y: Any, seed: int | None) -> tuple[int, Labels, int]:
+    """The number of samples, their classes and their seed."""
+    count = whole_number("n_samples", n_samples, 31)
+    seed = int.from_bytes(os.urandom(8)) if seed is None else whole_number("seed", seed, 64)
+    if y is not None and not model.reader.classes:
+        raise ValueError("y picks a class to sample, but this VAE is not conditional")
+    labels = model.reader.labels(y)
+    if labels is not None and np.ndim(y) == 0:
+        labels = labels.repeat(count)
+    return count, labels, seed
 
 
 load = VAE.load

@@ -1,7 +1,7 @@
 /* Whether any two features are plainly correlated. If none are, a code has nothing to carry. */
 #include "analysis/cancel.h"
 #include "analysis/measures.h"
-#include "analysis/pool.h"
+#include "base/pool.h"
 
 #include <math.h>
 

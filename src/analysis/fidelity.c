@@ -1,7 +1,7 @@
 /* How much of the data, and of its edges, the reconstructions keep. */
 #include "analysis/cancel.h"
 #include "analysis/measures.h"
-#include "analysis/pool.h"
+#include "base/pool.h"
 
 #include <math.h>
 

@@ -100,7 +100,7 @@ static pith_status generate(generation *g, memory_pool *pool, const pith_data *d
     }
     PITH_TRY(classes ? draw_by_class(g, pool, data, rows, labels, drawn)
                      : draw_like(g, data, rows, drawn));
-    return pith_decode(g->model, drawn, labels, rows, out, g->error);
+    return pith_generate(g->model, drawn, labels, rows, g->options.seed, out, g->error);
 }
 
 pith_status pith_sample_mixture(pith_model *model, const pith_data *data, size_t components,

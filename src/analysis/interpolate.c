@@ -1,4 +1,4 @@
-#include "analysis/pool.h"
+#include "base/pool.h"
 #include "pith/analysis.h"
 
 #include <math.h>

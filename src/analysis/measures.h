@@ -17,7 +17,7 @@ pith_status pith_find_gross_outlier(pith_model *model, const pith_data *data,
 
 /* Sets diagnosis->hole_share. */
 pith_status pith_measure_holes(pith_model *model, const pith_data *data,
-                               const pith_evaluation *evaluation,
+
                                const pith_analysis_options *options, pith_diagnosis *diagnosis,
                                pith_error *error);
 
@@ -25,5 +25,10 @@ pith_status pith_measure_holes(pith_model *model, const pith_data *data,
 pith_status pith_find_correlation(pith_model *model, const pith_data *data,
                                   const pith_analysis_options *options, bool *correlated,
                                   pith_error *error);
+
+/* Sets diagnosis->sample_mismatch and diagnosis->sample_spread. */
+pith_status pith_measure_samples(pith_model *model, const pith_data *data,
+                                 const pith_analysis_options *options, pith_diagnosis *diagnosis,
+                                 pith_error *error);
 
 #endif

@@ -4,8 +4,8 @@
 #include "analysis/pca.h"
 
 #include "analysis/cancel.h"
-#include "analysis/pool.h"
 #include "analysis/random.h"
+#include "base/pool.h"
 
 #include <math.h>
 

@@ -13,7 +13,7 @@ typedef enum random_use {
     RANDOM_TSNE,
     RANDOM_CLUSTERS,
     RANDOM_MIXTURE,
-    RANDOM_HOLES
+    RANDOM_REJECTION
 } random_use;
 
 /* Start one as {seed, use, 0}. */

@@ -1,5 +1,5 @@
 /* Judging anomaly scores against labels, and explaining one. */
-#include "analysis/pool.h"
+#include "base/pool.h"
 #include "pith/analysis.h"
 
 #include <math.h>

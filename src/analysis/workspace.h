@@ -3,7 +3,7 @@
 #define PITH_ANALYSIS_WORKSPACE_H
 
 #include "analysis/cancel.h"
-#include "analysis/pool.h"
+#include "base/pool.h"
 #include "kernels/table.h"
 #include "pith/analysis.h"
 #include "threads/team.h"

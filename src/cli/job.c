@@ -71,12 +71,17 @@ pith_read_options job_read_options(const cli_job *job, pith_split split)
     return options;
 }
 
-pith_status job_load_model(cli_job *job)
+pith_status job_load(cli_job *job, const char *path, pith_model **model)
 {
     pith_options options = job_options(job);
     options.inference_only = true;
     options.cancelled = cancelled;
-    PITH_TRY(pith_load(job->model_path, &options, &job->model, job->error));
+    return pith_load(path, &options, model, job->error);
+}
+
+pith_status job_load_model(cli_job *job)
+{
+    PITH_TRY(job_load(job, job->model_path, &job->model));
     return pith_dataset_of_model(job->model, &job->stored, job->error);
 }
 
@@ -155,5 +160,6 @@ void job_release(cli_job *job)
     pith_dataset_close(job->other);
     pith_dataset_close(job->data);
     pith_dataset_close(job->stored);
+    pith_destroy(job->against);
     pith_destroy(job->model);
 }

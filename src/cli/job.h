@@ -29,7 +29,9 @@ typedef struct cli_job {
     pith_model *model;
     pith_dataset *stored; /* the column and class names in the model's file */
     pith_dataset *data;
-    pith_dataset *other; /* --test or --calibrate */
+    pith_dataset *other; /* --test or --calibrate; or DATA as `against` reads it */
+    pith_model *against;
+    double acceptance; /* of --rejection */
     block *blocks;
     pith_error *error;
 } cli_job;
@@ -43,7 +45,8 @@ pith_options job_options(const cli_job *job);
 pith_analysis_options job_analysis_options(const cli_job *job);
 pith_read_options job_read_options(const cli_job *job, pith_split split);
 
-/* Loads MODEL for inference, and the names stored in it. */
+/* The first loads any model for inference. The second loads MODEL, and the names stored in it. */
+pith_status job_load(cli_job *job, const char *path, pith_model **model);
 pith_status job_load_model(cli_job *job);
 
 /* Reads `path`, as the model's training data was read if there is a model by now, and passes on the

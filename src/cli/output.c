@@ -59,6 +59,8 @@ pith_status output_write(cli_job *job, const pith_output *output)
         put_text(line, "output", job->output);
         put_count(line, "rows", output->rows);
         put_count(line, "columns", output->features);
+        if (job->acceptance > 0)
+            put_number(line, "acceptance", job->acceptance);
         print_json(line);
     } else if (output->shape.width) {
         notice("wrote %zu image%s to %s", output->rows, plural(output->rows), job->output);

@@ -9,6 +9,9 @@ _pith() {
         reconstruct interpolate project plan info bench --help --version' ;;
     *:--save-every) words='' ;;
     *:--samples) words='' ;;
+    *:--ais) words='' ;;
+    *:--chains) words='' ;;
+    *:--mcmc) words='' ;;
     *:--number | *:-n) words='' ;;
     *:--class) words='' ;;
     *:--components) words='' ;;
@@ -44,6 +47,14 @@ _pith() {
     *:--likelihood) words='bernoulli gaussian mse l1' ;;
     *:--fixed-scale) words='' ;;
     *:--variance-floor) words='' ;;
+    *:--decoder) words='independent autoregressive' ;;
+    *:--decoder-width) words='' ;;
+    *:--decoder-depth) words='' ;;
+    *:--decoder-reach) words='' ;;
+    *:--decoder-hints) words='' ;;
+    *:--prior) words='normal mixture' ;;
+    *:--prior-components) words='' ;;
+    *:--flow) words='' ;;
     *:--beta) words='' ;;
     *:--kl-warmup) words='' ;;
     *:--free-bits) words='' ;;
@@ -83,7 +94,9 @@ _pith() {
             --missing --no-missing --model --conv --hidden
             --latent --activation --norm --dropout
             --residual --no-residual --likelihood --fixed-scale --variance-floor
-            --mean-bias --no-mean-bias --beta --kl-warmup --free-bits
+            --mean-bias --no-mean-bias --decoder --decoder-width --decoder-depth
+            --decoder-reach --decoder-hints --prior --prior-components
+            --flow --beta --kl-warmup --free-bits
             --samples --iwae --no-iwae --contractive --sparsity
             --denoise --denoise-kind --tail-cost --epochs
             --batch-size --lr --lr-schedule --lr-warmup
@@ -91,17 +104,17 @@ _pith() {
             --clip-norm --freeze --validation --patience
             --binarize --no-binarize --seed' ;;
         eval) words='
-            --samples --labels --label-column --columns
-            --ignore --decimal --missing-values --skip-lines
-            --header-line --size --limit --threads
-            --isa --json --quiet --help
-            --shape --seed' ;;
+            --samples --ais --chains --labels
+            --label-column --columns --ignore --decimal
+            --missing-values --skip-lines --header-line --size
+            --limit --threads --isa --json
+            --quiet --help --shape --seed' ;;
         report) words='
-            --output --labels --label-column --columns
-            --ignore --decimal --missing-values --skip-lines
-            --header-line --size --limit --threads
-            --isa --json --quiet --help
-            --shape --seed' ;;
+            --output --against --labels --label-column
+            --columns --ignore --decimal --missing-values
+            --skip-lines --header-line --size --limit
+            --threads --isa --json --quiet
+            --help --shape --seed' ;;
         score) words='
             --calibrate --false-alarms --top --normal
             --labels --label-column --columns --ignore
@@ -111,11 +124,11 @@ _pith() {
             --seed' ;;
         sample) words='
             --output --number --class --mixture
-            --components --labels --label-column --columns
-            --ignore --decimal --missing-values --skip-lines
-            --header-line --size --limit --threads
-            --isa --json --quiet --help
-            --shape --seed' ;;
+            --components --rejection --labels --label-column
+            --columns --ignore --decimal --missing-values
+            --skip-lines --header-line --size --limit
+            --threads --isa --json --quiet
+            --help --shape --seed' ;;
         encode) words='
             --output --labels --label-column --columns
             --ignore --decimal --missing-values --skip-lines
@@ -129,11 +142,11 @@ _pith() {
             --threads --isa --json --quiet
             --help --shape --seed' ;;
         reconstruct) words='
-            --output --labels --label-column --columns
-            --ignore --decimal --missing-values --skip-lines
-            --header-line --size --limit --threads
-            --isa --json --quiet --help
-            --shape --seed' ;;
+            --output --mcmc --labels --label-column
+            --columns --ignore --decimal --missing-values
+            --skip-lines --header-line --size --limit
+            --threads --isa --json --quiet
+            --help --shape --seed' ;;
         interpolate) words='
             --output --from --to --steps
             --method --labels --label-column --columns
@@ -158,7 +171,9 @@ _pith() {
             --missing --no-missing --model --conv --hidden
             --latent --activation --norm --dropout
             --residual --no-residual --likelihood --fixed-scale --variance-floor
-            --mean-bias --no-mean-bias --beta --kl-warmup --free-bits
+            --mean-bias --no-mean-bias --decoder --decoder-width --decoder-depth
+            --decoder-reach --decoder-hints --prior --prior-components
+            --flow --beta --kl-warmup --free-bits
             --samples --iwae --no-iwae --contractive --sparsity
             --denoise --denoise-kind --tail-cost --epochs
             --batch-size --lr --lr-schedule --lr-warmup

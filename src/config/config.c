@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { MOST_ORDERED_COLUMNS = 4096 };
+
 void pith_config_init(pith_config *config, uint32_t features)
 {
     *config = (pith_config){
@@ -21,6 +23,11 @@ void pith_config_init(pith_config *config, uint32_t features)
         .batch_size = 128,
         .lr = 1e-3,
         .seed = 1,
+        .decoder_width = 48,
+        .decoder_depth = 2,
+        .decoder_reach = 3,
+        .decoder_hints = 2,
+        .prior_components = 64,
     };
     pith_fill_unset(config);
 }
@@ -61,9 +68,38 @@ pith_status pith_config_choose(pith_config *config, const char *const *names,
     if ((c.scaling != PITH_SCALE_IMAGE || c.likelihood == PITH_BERNOULLI || c.fixed_scale > 0) &&
         !pith_is_chosen("normalize", names, count))
         c.normalize = false;
+    if (c.likelihood != PITH_BERNOULLI && !pith_is_chosen("binarize", names, count) &&
+        c.decoder == PITH_DECODER_AUTOREGRESSIVE)
+        c.binarize = false;
     if (c.lr * c.weight_decay >= 1 && !pith_is_chosen("weight-decay", names, count))
         c.weight_decay = 0;
     *config = c;
+    return PITH_OK;
+}
+
+pith_status pith_check_choices(const pith_config *c, const char *const *names, size_t count,
+                               pith_error *error)
+{
+    pith_config usual;
+    pith_config_init(&usual, 0);
+    const bool ordered = c->decoder == PITH_DECODER_AUTOREGRESSIVE,
+               pixels = ordered && c->shape.width;
+    const char *const decoder = "decoder autoregressive", *const images =
+                                                              "decoder autoregressive on images";
+    const struct {
+        const char *name, *part;
+        bool idle;
+    } choices[] = {
+        {"decoder-width", decoder, !ordered && c->decoder_width != usual.decoder_width},
+        {"decoder-depth", decoder, !ordered && c->decoder_depth != usual.decoder_depth},
+        {"decoder-reach", images, !pixels && c->decoder_reach != usual.decoder_reach},
+        {"decoder-hints", images, !pixels && c->decoder_hints != usual.decoder_hints},
+        {"prior-components", "prior mixture",
+         c->prior != PITH_PRIOR_MIXTURE && c->prior_components != usual.prior_components}};
+    for (size_t i = 0; i < COUNT_OF(choices); i++) {
+        if (choices[i].idle && pith_is_chosen(choices[i].name, names, count))
+            return PITH_FAIL(error, PITH_INVALID, "%s is for %s", choices[i].name, choices[i].part);
+    }
     return PITH_OK;
 }
 
@@ -119,6 +155,8 @@ static pith_status check_combinations(const pith_config *c, pith_error *error)
     const bool ae = c->model == PITH_AE, bernoulli = c->likelihood == PITH_BERNOULLI;
     const bool penalised = c->contractive > 0 || c->sparsity > 0;
     const bool linear = !c->hidden.count && !c->conv.count;
+    const bool autoregressive = c->decoder == PITH_DECODER_AUTOREGRESSIVE;
+    const bool mixture = c->prior == PITH_PRIOR_MIXTURE;
     const struct {
         bool broken;
         const char *reason;
@@ -158,6 +196,23 @@ static pith_status check_combinations(const pith_config *c, pith_error *error)
         {c->invert && c->scaling != PITH_SCALE_IMAGE, "invert is for scaling image"},
         {c->normalize && (c->scaling != PITH_SCALE_IMAGE || bernoulli),
          "normalize is for scaling image, with likelihood gaussian, mse or l1"},
+        {ae && (mixture || c->flow),
+         "prior mixture and flow shape a VAE's prior and posterior, which model ae does not have"},
+        {mixture && !c->prior_components, "prior mixture needs prior-components of 1 or more"},
+        {c->flow && c->latent < 2,
+         "a flow makes latent units depend on each other, so it needs a latent of 2 or more"},
+        {autoregressive &&
+             !(c->decoder_width && c->decoder_depth && c->decoder_reach && c->decoder_hints),
+         "decoder autoregressive needs a decoder-width, decoder-depth, decoder-reach and "
+         "decoder-hints of 1 or more"},
+        {autoregressive && c->features < 2,
+         "decoder autoregressive needs rows of 2 values or more"},
+        {autoregressive && !c->shape.width && c->features > MOST_ORDERED_COLUMNS,
+         "decoder autoregressive joins each column to all before it, and takes at most 4096; if "
+         "the rows are images, give their shape"},
+        {autoregressive && c->shape.width && c->mean_bias,
+         "mean-bias starts the decoder at the mean image, which is not what its output means under "
+         "decoder autoregressive"},
         {c->conv.count && !c->shape.width, "conv needs images: give their shape"},
         {c->adam_epsilon < 1e-30 && (c->adam_epsilon > 0 || c->adam_beta1 > 0 || c->adam_beta2 > 0),
          "adam-epsilon must be at least 1e-30, or a weight without a gradient would become NaN"},

@@ -22,6 +22,10 @@ const char *pith_field_word(const pith_field *field, uint64_t choice);
 /* Whether a user's choices, names[count], include this setting. */
 bool pith_is_chosen(const char *name, const char *const *names, size_t count);
 
+/* Refuses a choice that changes a setting of a part that the model does not have. */
+pith_status pith_check_choices(const pith_config *config, const char *const *names, size_t count,
+                               pith_error *error);
+
 pith_status pith_field_check(const pith_config *config, const pith_field *field, pith_error *error);
 
 /* Gives their defaults to the settings that a program built against an earlier header leaves 0. */

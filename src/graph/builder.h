@@ -9,7 +9,7 @@
 
 enum {
     PITH_MAX_BUFFERS = 6 * PITH_MAX_OPS,
-    PITH_MAX_NODE_BYTES = 1024 /* of a kind's own struct */
+    PITH_MAX_NODE_BYTES = 2048 /* of a kind's own struct */
 };
 
 /* When a node uses a buffer. */

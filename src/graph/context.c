@@ -85,15 +85,16 @@ static pith_node *add_node(pith_builder *b, pith_id id)
 }
 
 /* Evaluation runs the encoder once and the rest many times, so what the encoder hands on must last
- * through the forward pass. */
+ * through the forward pass; and through the backward pass, if that leads to the code. */
 static void keep_encoder_results(pith_builder *b)
 {
     const pith_graph *g = b->graph;
     const pith_id encoder_end = g->section_ends[PITH_ENCODER];
+    const unsigned last = (b->lowering->goal.code_gradient ? 2 : 1) * g->op_count - 1;
     for (const pith_op *op = g->ops + encoder_end; op < g->ops + g->op_count; op++) {
         for (size_t i = 0; i < op->input_count; i++) {
             if (g->values[op->inputs[i]].producer < encoder_end)
-                pith_extend_life(b, storage_of(b, op->inputs[i])->values, g->op_count - 1);
+                pith_extend_life(b, storage_of(b, op->inputs[i])->values, last);
         }
     }
 }
@@ -121,6 +122,9 @@ static void add_pass_arrays(pith_builder *b)
         b->graph->section_ends[PITH_LATENT] == pith_section_start(b->graph, PITH_LATENT);
     c->kl = stays_zero ? pith_keep(b, "pass", "kl", kls, sizeof(float))
                        : for_forward(b, "kl", kls, sizeof(float));
+    if (b->graph->prior != PITH_NONE)
+        c->ratio_terms =
+            for_forward(b, "ratio_terms", mul_sizes(c->most_draw_rows, units), sizeof(float));
     c->row_weight = pith_keep(b, "pass", "row_weight", c->most_draw_rows, sizeof(float));
     c->kl_weight = pith_keep(b, "pass", "kl_weight", units, sizeof(float));
     c->batch_kl = pith_keep(b, "sums", "batch_kl", units, sizeof(float));
@@ -146,7 +150,11 @@ void pith_lay_out_context(pith_builder *b, size_t most_rows, size_t most_draw_ro
     }
     keep_encoder_results(b);
     if (b->lowering->goal.code_gradient)
-        pith_extend_life(b, storage_of(b, g->code)->gradient, 2 * g->op_count - 1);
+        pith_extend_life(b, storage_of(b, g->draw)->gradient, 2 * g->op_count - 1);
+    if (g->draw != PITH_NONE)
+        c->draw = storage_of(b, g->draw)->view;
+    if (g->preceding != PITH_NONE)
+        c->preceding = storage_of(b, g->preceding)->view;
     c->target = storage_of(b, g->target)->view;
     c->posterior = storage_of(b, g->posterior)->view;
     c->code = storage_of(b, g->code)->view;

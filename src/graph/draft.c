@@ -11,7 +11,11 @@ void pith_begin_draft(pith_draft *draft, const pith_config *config)
     draft->graph = (pith_graph){.ops = draft->ops,
                                 .values = draft->values,
                                 .parameters = draft->parameters,
-                                .tensors = draft->tensors};
+                                .tensors = draft->tensors,
+                                .draw = PITH_NONE,
+                                .preceding = PITH_NONE,
+                                .sweeper = PITH_NONE,
+                                .prior = PITH_NONE};
 }
 
 void pith_end_section(pith_draft *draft, pith_section section)
@@ -19,10 +23,10 @@ void pith_end_section(pith_draft *draft, pith_section section)
     draft->graph.section_ends[section] = draft->graph.op_count;
 }
 
-void pith_freeze_section(pith_draft *draft, pith_section section)
+void pith_freeze_ops(pith_draft *draft, pith_id first, pith_id end)
 {
     const pith_graph *g = &draft->graph;
-    for (pith_id id = pith_section_start(g, section); id < g->section_ends[section]; id++) {
+    for (pith_id id = first; id < end; id++) {
         for (size_t i = 0; i < g->ops[id].parameter_count; i++)
             g->parameters[g->ops[id].parameters[i]].frozen = true;
     }
@@ -116,4 +120,24 @@ pith_tensor pith_vector_tensor(pith_id parameter, span columns, size_t fan_in)
                          .period = columns.count,
                          .column_step = 1,
                          .fan_in = fan_in};
+}
+
+pith_tensor pith_matrix_tensor(const pith_draft *draft, pith_id parameter, size_t fan_in)
+{
+    const pith_parameter *p = &draft->parameters[parameter];
+    pith_tensor tensor = pith_vector_tensor(parameter, (span){0, p->width}, fan_in);
+    tensor.info = (pith_tensor_info){.rank = 2, .shape = {p->depth, p->width}};
+    tensor.row_step = p->width;
+    return tensor;
+}
+
+pith_tensor pith_linear_tensor(const pith_draft *draft, pith_id parameter, span columns,
+                               size_t fan_in)
+{
+    const size_t inputs = draft->parameters[parameter].depth;
+    pith_tensor tensor = pith_vector_tensor(parameter, columns, fan_in);
+    tensor.info = (pith_tensor_info){.rank = 2, .shape = {columns.count, inputs}};
+    tensor.row_step = 1;
+    tensor.column_step = inputs;
+    return tensor;
 }

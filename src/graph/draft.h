@@ -21,8 +21,8 @@ void pith_begin_draft(pith_draft *draft, const pith_config *config);
 /* The operations since the last section ended belong to this one. */
 void pith_end_section(pith_draft *draft, pith_section section);
 
-/* Freezes the parameters of a section that has ended. */
-void pith_freeze_section(pith_draft *draft, pith_section section);
+/* Freezes the parameters of the operations from `first` up to, but without, `end`. */
+void pith_freeze_ops(pith_draft *draft, pith_id first, pith_id end);
 
 typedef struct pith_name {
     char text[sizeof((pith_op *)NULL)->name];
@@ -50,5 +50,10 @@ void pith_add_tensor(pith_draft *draft, const char *owner, const char *part, pit
 
 /* Some columns of a parameter of depth 1, as a tensor of rank 1. */
 pith_tensor pith_vector_tensor(pith_id parameter, span columns, size_t fan_in);
+
+/* A whole parameter as a tensor of [depth][width]; and as [width][depth], like a dense layer's. */
+pith_tensor pith_matrix_tensor(const pith_draft *draft, pith_id parameter, size_t fan_in);
+pith_tensor pith_linear_tensor(const pith_draft *draft, pith_id parameter, span columns,
+                               size_t fan_in);
 
 #endif

@@ -11,8 +11,8 @@ typedef uint32_t pith_id;
 #define PITH_NONE UINT32_MAX
 
 enum {
-    PITH_MAX_INPUTS = 2,        /* of one operation */
-    PITH_MAX_OP_PARAMETERS = 4, /* likewise */
+    PITH_MAX_INPUTS = 2,                                     /* of one operation */
+    PITH_MAX_OP_PARAMETERS = 2 * PITH_MAX_DECODER_DEPTH + 4, /* likewise */
     /* An encoder and a decoder, each with convolutions and dense layers, and room for eight
      * operations to a layer. */
     PITH_MAX_OPS = 2 * 2 * PITH_MAX_LAYERS * 8,
@@ -41,6 +41,8 @@ typedef struct pith_op {
     pith_id parameters[PITH_MAX_OP_PARAMETERS];
 } pith_op;
 
+typedef bool (*pith_mask_fn)(const pith_config *config, size_t row, size_t column);
+
 /* A [depth][width] matrix that is kept between steps. A vector has depth 1. */
 typedef struct pith_parameter {
     char name[48];
@@ -49,8 +51,11 @@ typedef struct pith_parameter {
     /* The optimiser leaves it alone. Its operation may still write it, as with running
      * statistics. */
     bool frozen;
+    /* Unless 0, Adam's steps are this many times as long, and there is no weight decay. Its
+     * operation must not fuse Adam. */
+    float pace;
     /* Unless NULL, the elements for which this is false are always zero. */
-    bool (*mask)(const pith_config *config, size_t row, size_t column);
+    pith_mask_fn mask;
     /* Unless NULL, gives a vector's starting values from the scaled training data. Element i gets
      * the mean and variance of features i, i + width, ...: one feature, one channel, or all. */
     double (*start_from_data)(const pith_config *config, double mean, double variance);
@@ -88,6 +93,11 @@ typedef struct pith_graph {
     /* The values that calls read or supply: the scaled rows, the encoder's output, the decoder's
      * input and the decoder's output. */
     pith_id target, posterior, code, output;
+    pith_id draw; /* the posterior's draw, from which any flow makes the code */
+    /* PITH_NONE unless the decoder is autoregressive: the values that it sees as the earlier ones,
+     * and the operation that can go through them in turn. */
+    pith_id preceding, sweeper;
+    pith_id prior;        /* the operation that estimates the KL; PITH_NONE if that is exact */
     size_t multiply_adds; /* of one row's forward pass, counting zeros */
 } pith_graph;
 

@@ -38,7 +38,7 @@ static void find_gradients(const pith_graph *g, pith_lowering *l)
         if (op->output != PITH_NONE)
             l->values[op->output] = (pith_lowered_value){
                 .storage = op->output,
-                .needs_gradient = needed || (l->goal.code_gradient && op->output == g->code)};
+                .needs_gradient = needed || (l->goal.code_gradient && op->output == g->draw)};
     }
 }
 

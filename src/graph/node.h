@@ -52,6 +52,9 @@ typedef struct pith_op_kind {
      * of each parameter that is not frozen. NULL if no gradient can reach the operation. */
     void (*backward)(pith_node *node, struct pith_pass *pass);
 
+    /* Of the graph's `sweeper`: see autoregressive/autoregressive.h. */
+    void (*sweep)(pith_node *node, struct pith_pass *pass);
+
     /* Which values the backward pass needs. The memory of the others is reused sooner. */
     bool backward_reads_inputs, backward_reads_output;
 

@@ -6,10 +6,14 @@
 
 void pith_run_forward(pith_pass *pass, pith_section first, pith_section last)
 {
+    pith_run_ops(pass, pith_section_start(pass->graph, first), pass->graph->section_ends[last]);
+}
+
+void pith_run_ops(pith_pass *pass, pith_id first, pith_id end)
+{
     assert(pass->rows <= pass->context->most_rows);
     assert(pass->rows * pass->draws <= pass->context->most_draw_rows);
-    const pith_id end = pass->graph->section_ends[last];
-    for (pith_id id = pith_section_start(pass->graph, first); id < end; id++) {
+    for (pith_id id = first; id < end; id++) {
         pith_node *node = pass->context->nodes[id];
         if (node && node->lowered.forward_in == id)
             node->kind->forward(node, pass);

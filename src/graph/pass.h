@@ -11,9 +11,9 @@ typedef struct pith_context {
     size_t most_rows, most_draw_rows; /* in one pass: rows, and rows times draws */
     pith_node **nodes;                /* [operations]; NULL for one that is wholly fused away */
 
-    /* The graph's four named values. `target` and `posterior` outlive the decoder, so that it can
+    /* The graph's named values. Those that the encoder makes outlive the decoder, so that it can
      * run again on other draws. */
-    pith_view target, posterior, code, output;
+    pith_view target, preceding, posterior, draw, code, output;
 
     /* What a pass is given: */
     size_t *picked;  /* [rows] stored rows of the data */
@@ -22,6 +22,8 @@ typedef struct pith_context {
     float *row_loss;  /* [draws][rows] the reconstruction loss */
     float *log_ratio; /* [draws][rows] log q(z) - log p(z); zeros without a prior */
     float *kl;        /* [rows][latent]; zeros without a prior */
+    /* [draws][rows][latent] each unit's part of log_ratio, if the KL is estimated from it */
+    float *ratio_terms;
     /* What the objective hands to the backward pass: */
     float *row_weight; /* [draws][rows] of row_loss */
     float *kl_weight;  /* [latent] of kl */
@@ -46,12 +48,14 @@ typedef struct pith_pass {
     bool backward_follows; /* so nodes keep what it needs, and may overwrite the output */
     bool uneven_weights;   /* row_weight will not be 1 / draws throughout */
     bool binarize;
+    bool uses_known; /* in a sweep, as in pith_sweep */
 
     /* Noise comes from the streams of this seed and step, where row 0 of the pass is `first_row`.
      * The latent noise of draw d and row r is the stream's vector number
      *   (first_draw + d) * draw_pitch + (same_draws ? 0 : first_row + r). */
     uint64_t seed, step, first_row, first_draw, draw_pitch;
     bool same_draws;
+    bool at_centre;           /* there is no noise, and the KL is left as it is */
     const float *given_noise; /* [draws][rows][latent] to use instead, or NULL */
 
     float *costs; /* [rows][features] to add each feature's cost to, or NULL */
@@ -68,6 +72,15 @@ static inline pith_noise pith_pass_noise(const pith_pass *pass, uint8_t purpose)
     return (pith_noise){pass->seed, pass->step, purpose};
 }
 
+/* Going backward: the weight of one draw's log_ratio. An estimated KL is its mean over the draws,
+ * and has one weight for all units. */
+static inline float pith_ratio_weight(const pith_pass *pass, size_t at)
+{
+    const pith_context *c = pass->context;
+    return pass->ratio_weight * c->row_weight[at] +
+           (c->ratio_terms ? c->kl_weight[0] / (float)pass->draws : 0);
+}
+
 static inline size_t pith_view_rows(const pith_view *view, const pith_pass *pass)
 {
     return view->per_draw ? pass->rows * pass->draws : pass->rows;
@@ -80,6 +93,9 @@ static inline pith_rows pith_some_rows(const pith_view *view, span rows)
 
 /* Runs the sections from `first` to `last`, both included. */
 void pith_run_forward(pith_pass *pass, pith_section first, pith_section last);
+
+/* The same for the operations from `first` up to, but without, `end`. */
+void pith_run_ops(pith_pass *pass, pith_id first, pith_id end);
 
 /* After a forward pass, and once the context's weights are set. Stored gradients are added to. */
 void pith_run_backward(pith_pass *pass);

@@ -56,11 +56,15 @@ static void plan_round(batching *b, round_of_batches *r)
     const pith_model *model = b->model;
     const size_t left = b->selection->rows.count - b->done, threads = model->team.present;
     const bool own = threads > 1 && left >= threads &&
+                     b->job.draws_at_once <= model->thread_contexts->most_rows &&
                      mul_sizes(left, b->job.draws) >= threads * FEWEST_OWN_ROWS;
     r->all = b;
     r->contexts = own ? model->thread_contexts : &model->context;
     r->batches = own ? threads : 1;
-    const size_t each = min_size(r->contexts->most_rows, div_up(MOST_DRAWS_IN_BATCH, b->job.draws));
+    const size_t each =
+        min_size(min_size(r->contexts->most_rows,
+                          max_size(r->contexts->most_draw_rows / b->job.draws_at_once, 1)),
+                 div_up(MOST_DRAWS_IN_BATCH, b->job.draws));
     r->rows = min_size(left, r->batches * each);
 }
 
@@ -87,6 +91,7 @@ pith_status pith_for_batches(pith_model *model, const pith_selection *selection,
     const pith_options *options = &model->options;
     const size_t rows = selection->rows.count;
     job.draws = max_size(job.draws, 1);
+    job.draws_at_once = max_size(job.draws_at_once, 1);
     batching b = {model, selection, job, 0, false};
     while (b.done < rows) {
         if (b.done && options->cancelled && options->cancelled(options->cancelled_user))

@@ -7,6 +7,9 @@
 
 #define PITH_POLL_SECONDS 0.05 /* between calls of the caller's callbacks */
 
+/* Apart from every step of training, so that the two never share noise. */
+#define PITH_EVALUATION_STEP ((UINT64_C(1) << 56) - 1)
+
 /* Positions `rows` of the data in the order `order`. */
 typedef struct pith_selection {
     const pith_reader *reader; /* NULL where no data is read */
@@ -35,6 +38,7 @@ typedef struct pith_batch_job {
     pith_batch_fn collect;
     void *context;
     size_t draws; /* how often each row is decoded, as a measure of the work; 0 counts as 1 */
+    size_t draws_at_once; /* for which a batch leaves room in one pass; 0 counts as 1 */
 } pith_batch_job;
 
 /* The most rows in the batches that run at once. */
@@ -57,6 +61,12 @@ typedef struct pith_row_estimates {
 static inline pith_row_estimates pith_estimates_of(const pith_pass *pass)
 {
     return (pith_row_estimates){pass->context->per_row, pass->context->per_row + pass->rows};
+}
+
+/* Draws of a row that a pass should take together. The pixels' network shares work among them. */
+static inline size_t pith_draws_at_once(const pith_model *model, size_t draws)
+{
+    return model->weights->graph.sweeper == PITH_NONE ? 1 : min_size(draws, PITH_SCORE_DRAWS);
 }
 
 /* Encodes the pass's rows and decodes `draws` draws of each, as many at a time as fit. */

@@ -1,12 +1,9 @@
 /* The loss, its parts and the NLL over a data set. */
 #include "base/error.h"
-#include "infer/batches.h"
+#include "infer/decode.h"
 
 #include <math.h>
 #include <string.h>
-
-/* Apart from every step of training, so that the two never share noise. */
-#define EVALUATION_STEP ((UINT64_C(1) << 56) - 1)
 
 typedef struct evaluating {
     uint64_t seed;
@@ -19,10 +16,11 @@ static void evaluate_batch(const pith_model *model, pith_pass *pass, void *conte
 {
     const evaluating *e = context;
     pass->seed = e->seed;
-    pass->step = EVALUATION_STEP;
+    pass->step = PITH_EVALUATION_STEP;
     pass->draw_pitch = e->rows;
     pass->binarize = model->weights->config.binarize;
     pith_importance_sample(pass, e->draws);
+    pith_find_centres(pass);
 }
 
 static void add_up(const pith_model *model, pith_pass *pass, void *context)
@@ -31,7 +29,7 @@ static void add_up(const pith_model *model, pith_pass *pass, void *context)
     const pith_row_estimates estimates = pith_estimates_of(pass);
     const size_t units = model->weights->config.latent;
     for (size_t row = 0; row < pass->rows; row++) {
-        const float *means = pith_values_at(&pass->context->posterior, row);
+        const float *means = pith_values_at(pith_centres_of(pass), row);
         const float *kl = pass->context->kl + row * units;
         double share = 1 / (double)(pass->first_row + row + 1);
         e->nll += estimates.nll[row];
@@ -57,8 +55,10 @@ pith_status pith_evaluate_selection(pith_model *model, const pith_selection *sel
                     .kl = sums,
                     .mean = sums + units,
                     .spread = sums + 2 * units};
-    PITH_TRY(pith_for_batches(model, selection,
-                              (pith_batch_job){evaluate_batch, add_up, &e, e.draws}, error));
+    PITH_TRY(pith_for_batches(
+        model, selection,
+        (pith_batch_job){evaluate_batch, add_up, &e, e.draws, pith_draws_at_once(model, e.draws)},
+        error));
 
     const double rows = (double)e.rows;
     *result = (pith_evaluation){.rows = e.rows,

@@ -70,6 +70,7 @@ static pith_status run(pith_model *model, const pith_reader *reader, pith_batch_
 {
     pith_selection all = pith_all_rows(reader);
     job.draws = score_draws(model);
+    job.draws_at_once = pith_draws_at_once(model, job.draws);
     return pith_for_batches(model, &all, job, error);
 }
 
@@ -126,7 +127,8 @@ pith_status pith_set_usual_costs(pith_model *model, const pith_reader *reader, f
     const size_t features = model->weights->config.features;
     double *sums = memset(model->trainer->per_feature, 0, 2 * features * sizeof *sums);
     scoring s = {.batch_costs = scratch, .cost = sums, .seen = sums + features};
-    PITH_TRY(run(model, reader, (pith_batch_job){find_costs, sum_costs, &s, 0}, error));
+    PITH_TRY(run(model, reader,
+                 (pith_batch_job){.run = find_costs, .collect = sum_costs, .context = &s}, error));
     for (size_t j = 0; j < features; j++)
         model->weights->usual_cost[j] = (float)(s.cost[j] / fmax(s.seen[j], 1));
     return PITH_OK;

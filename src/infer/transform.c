@@ -1,14 +1,16 @@
 /* Encoding, decoding, reconstructing and sampling. */
 #include "base/error.h"
 #include "graph/share.h"
-#include "infer/batches.h"
+#include "infer/decode.h"
 #include "latents/latent.h"
-#include "likelihoods/likelihood.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct encoding {
-    float *means, *log_variances;
+    float *codes, *log_variances;
+    bool draws; /* from the posteriors, with this seed: */
+    uint64_t seed;
 } encoding;
 
 static void encode_batch(const pith_model *model, pith_pass *pass, void *context)
@@ -16,13 +18,29 @@ static void encode_batch(const pith_model *model, pith_pass *pass, void *context
     const encoding *e = context;
     const size_t units = model->weights->config.latent, bytes = units * sizeof(float);
     pith_run_forward(pass, PITH_ENCODER, PITH_ENCODER);
+    pass->seed = e->seed;
+    if (e->draws)
+        pith_run_forward(pass, PITH_LATENT, PITH_LATENT);
+    else
+        pith_find_centres(pass);
     for (size_t row = 0; row < pass->rows; row++) {
-        const float *posterior = pith_values_at(&pass->context->posterior, row);
+        const float *code =
+            pith_values_at(e->draws ? &pass->context->code : pith_centres_of(pass), row);
         size_t at = ((size_t)pass->first_row + row) * units;
-        memcpy(e->means + at, posterior, bytes);
+        memcpy(e->codes + at, code, bytes);
         if (e->log_variances)
-            memcpy(e->log_variances + at, posterior + units, bytes);
+            memcpy(e->log_variances + at, code + units, bytes);
     }
+}
+
+static pith_status encode_rows(pith_model *model, const pith_data *data, encoding e,
+                               pith_error *error)
+{
+    pith_reader reader;
+    PITH_TRY(pith_open_data(model, data, &reader, error));
+    pith_selection all = pith_all_rows(&reader);
+    return pith_for_batches(model, &all, (pith_batch_job){.run = encode_batch, .context = &e},
+                            error);
 }
 
 pith_status pith_encode(pith_model *model, const pith_data *data, float *means,
@@ -30,12 +48,19 @@ pith_status pith_encode(pith_model *model, const pith_data *data, float *means,
 {
     if (log_variances && !pith_can(model, PITH_HAS_POSTERIOR))
         return PITH_FAIL(error, PITH_INVALID, "model ae has no log-variances");
-    pith_reader reader;
-    PITH_TRY(pith_open_data(model, data, &reader, error));
-    pith_selection all = pith_all_rows(&reader);
-    return pith_for_batches(
-        model, &all,
-        (pith_batch_job){.run = encode_batch, .context = &(encoding){means, log_variances}}, error);
+    if (log_variances && model->weights->config.flow)
+        return PITH_FAIL(error, PITH_INVALID,
+                         "after a flow the posterior is not Gaussian, so it has no log-variances");
+    return encode_rows(model, data, (encoding){.codes = means, .log_variances = log_variances},
+                       error);
+}
+
+pith_status pith_sample_posterior(pith_model *model, const pith_data *data, uint64_t seed,
+                                  float *codes, pith_error *error)
+{
+    if (!pith_can(model, PITH_HAS_POSTERIOR))
+        return PITH_FAIL(error, PITH_INVALID, "model ae has no posterior to draw from");
+    return encode_rows(model, data, (encoding){.codes = codes, .draws = true, .seed = seed}, error);
 }
 
 /* Codes come from the pass's reader, else from `codes`, else from the prior. */
@@ -43,6 +68,7 @@ typedef struct decoding {
     const float *codes;
     const int32_t *labels;
     uint64_t seed;
+    bool draws;        /* the values too, if the decoder is autoregressive */
     pith_reader units; /* of the output */
     bool scaled;       /* the output stays in the model's units */
     float *out;
@@ -53,17 +79,19 @@ static void supply_codes(const decoding *d, pith_pass *pass)
     const pith_context *c = pass->context;
     const size_t units = c->code.width, classes = pass->config->classes;
     pass->seed = d->seed;
-    if (pass->reader)
+    if (pass->reader) {
         pith_run_forward(pass, PITH_ENCODER, PITH_ENCODER);
+        pith_find_centres(pass);
+    } else if (!d->codes) {
+        pith_prior_of(pass->config)->draw(pass, pith_some_rows(&c->code, (span){0, pass->rows}));
+    }
     for (size_t row = 0; row < pass->rows; row++) {
         size_t index = (size_t)pass->first_row + row;
         float *code = pith_values_at(&c->code, row);
         if (pass->reader)
-            memmove(code, pith_values_at(&c->posterior, row), units * sizeof *code);
+            memmove(code, pith_values_at(pith_centres_of(pass), row), units * sizeof *code);
         else if (d->codes)
             memcpy(code, d->codes + index * units, units * sizeof *code);
-        else
-            pith_latent_of(pass->config)->draw_from_prior(pass, index, code);
         if (classes && !pass->reader)
             c->labels[row] = d->labels ? d->labels[index] : (int32_t)(index % classes);
     }
@@ -74,11 +102,10 @@ static void write_means(void *context, pith_pass *pass, span rows, unsigned work
     (void)worker;
     const decoding *d = context;
     const size_t width = pass->config->features;
-    const pith_likelihood_kind *likelihood = pith_likelihood_of(pass->config);
+    const bool drawn = d->draws && pass->graph->sweeper != PITH_NONE;
     for (size_t row = rows.first; row < rows.first + rows.count; row++) {
-        float *values = pith_values_at(&pass->context->output, row);
-        if (likelihood->to_means)
-            likelihood->to_means(pass, values);
+        const float *values =
+            drawn ? pith_values_at(&pass->context->preceding, row) : pith_row_means(pass, row);
         float *out = d->out + ((size_t)pass->first_row + row) * width;
         if (d->scaled)
             memcpy(out, values, width * sizeof *out);
@@ -87,10 +114,28 @@ static void write_means(void *context, pith_pass *pass, span rows, unsigned work
     }
 }
 
+/* A whole row is rebuilt from its code alone. One with gaps keeps its known cells, to fill them by.
+ */
+static void hide_whole_rows(const pith_pass *pass)
+{
+    const pith_view *target = &pass->context->target;
+    for (size_t row = 0; row < pass->rows; row++) {
+        float *values = pith_values_at(target, row);
+        const bool whole = pith_first_not_finite(values, target->width) == target->width;
+        for (size_t i = 0; whole && i < target->width; i++)
+            values[i] = NAN;
+    }
+}
+
 static void decode_batch(const pith_model *model, pith_pass *pass, void *context)
 {
-    supply_codes(context, pass);
-    pith_run_forward(pass, PITH_DECODER, PITH_DECODER);
+    const decoding *d = context;
+    const bool uses_known =
+        pass->reader && pass->reader->allow_nan && pass->graph->sweeper != PITH_NONE;
+    supply_codes(d, pass);
+    if (uses_known)
+        hide_whole_rows(pass);
+    pith_decode_pass(pass, (pith_sweep){d->draws, uses_known});
     pith_share_out(pass, pass->rows, 1, (size_t)model->weights->config.features * PITH_COST_EXP,
                    write_means, context);
 }
@@ -102,18 +147,29 @@ static pith_status decode_rows(pith_model *model, decoding d, size_t rows, pith_
                             (pith_batch_job){.run = decode_batch, .context = &d}, error);
 }
 
-pith_status pith_decode(pith_model *model, const float *codes, const int32_t *labels, size_t rows,
-                        float *out, pith_error *error)
+static pith_status decode_codes(pith_model *model, decoding d, size_t rows, pith_error *error)
 {
     const size_t units = model->weights->config.latent,
-                 bad = pith_first_not_finite(codes, rows * units);
+                 bad = pith_first_not_finite(d.codes, rows * units);
     if (bad < rows * units)
         return PITH_FAIL(error, PITH_BAD_DATA,
                          "row %zu, column %zu (counted from 1) of the codes is not finite",
                          bad / units + 1, bad % units + 1);
-    PITH_TRY(pith_check_labels(model, labels, NULL, rows, error));
-    return decode_rows(model, (decoding){.codes = codes, .labels = labels, .out = out}, rows,
-                       error);
+    PITH_TRY(pith_check_labels(model, d.labels, NULL, rows, error));
+    return decode_rows(model, d, rows, error);
+}
+
+pith_status pith_decode(pith_model *model, const float *codes, const int32_t *labels, size_t rows,
+                        float *out, pith_error *error)
+{
+    return decode_codes(model, (decoding){.codes = codes, .labels = labels, .out = out}, rows,
+                        error);
+}
+
+pith_status pith_generate(pith_model *model, const float *codes, const int32_t *labels, size_t rows,
+                          uint64_t seed, float *out, pith_error *error)
+{
+    return decode_codes(model, (decoding){codes, labels, seed, true, .out = out}, rows, error);
 }
 
 static pith_status check_prior(const pith_model *model, pith_error *error)
@@ -129,8 +185,9 @@ static void draw_codes(const pith_model *model, pith_pass *pass, void *context)
     const decoding *d = context;
     const size_t units = model->weights->config.latent;
     pass->seed = d->seed;
-    for (size_t row = (size_t)pass->first_row; row < pass->first_row + pass->rows; row++)
-        pith_latent_of(pass->config)->draw_from_prior(pass, row, d->out + row * units);
+    pith_prior_of(pass->config)
+        ->draw(pass,
+               (pith_rows){d->out + (size_t)pass->first_row * units, pass->rows, units, units});
 }
 
 pith_status pith_sample_codes(pith_model *model, size_t rows, uint64_t seed, float *codes,
@@ -149,7 +206,7 @@ pith_status pith_sample(pith_model *model, size_t rows, const int32_t *labels, u
     PITH_TRY(check_prior(model, error));
     if (labels)
         PITH_TRY(pith_check_labels(model, labels, NULL, rows, error));
-    return decode_rows(model, (decoding){.labels = labels, .seed = seed, .out = out}, rows, error);
+    return decode_rows(model, (decoding){NULL, labels, seed, true, .out = out}, rows, error);
 }
 
 pith_status pith_reconstruct(pith_model *model, const pith_data *data, float *out,

@@ -1,5 +1,7 @@
 /* The Gaussian posterior: its KL, the reparameterised draw, and their gradients. */
 
+#define LEAST_SIGMA 1e-6F /* to divide by */
+
 static inline vec capped(vec log_variance)
 {
     return vec_min(vec_set(PITH_LOG_VARIANCE_CAP), log_variance);
@@ -44,16 +46,20 @@ static void kl_gradient(const pith_posterior *q, const float *weights, float *gr
 }
 
 static void draw_gradient(const pith_posterior *q, const float *noise, const float *grad_z,
-                          float ratio_weight, float *grad_mu, float *grad_log_variance)
+                          pith_draw_weighting w, float *grad_mu, float *grad_log_variance)
 {
     FOR_VECTORS (i, left, q->count) {
-        vec sigma = vec_get(q->sigma + i, left), offset = vec_mul(sigma, vec_get(noise + i, left));
-        vec code = vec_add(vec_get(q->mean + i, left), offset);
-        vec grad_code = vec_fma_by(code, ratio_weight, vec_get(grad_z + i, left));
+        vec sigma = vec_get(q->sigma + i, left), e = vec_get(noise + i, left);
+        vec offset = vec_mul(sigma, e), code = vec_add(vec_get(q->mean + i, left), offset);
+        vec grad_code = vec_fma_by(code, w.prior, vec_get(grad_z + i, left));
+        if (w.doubly) {
+            vec slope = vec_div(e, vec_max(vec_set(LEAST_SIGMA), sigma)); /* of -log q by z */
+            grad_code = vec_mul(vec_fma_by(slope, -w.ratio, grad_code), vec_set(w.path));
+        }
         vec_mask wild =
             vec_less(vec_set(PITH_LOG_VARIANCE_CAP), vec_get(q->log_variance + i, left));
-        vec twice = vec_select(wild, vec_mul(vec_mul(sigma, sigma), vec_set(ratio_weight)),
-                               vec_fma(grad_code, offset, vec_set(-ratio_weight)));
+        vec twice = vec_select(wild, vec_mul(vec_mul(sigma, sigma), vec_set(w.ratio)),
+                               vec_fma(grad_code, offset, vec_set(w.doubly ? 0 : -w.ratio)));
         vec_add_to(grad_mu + i, grad_code, left);
         vec_add_to(grad_log_variance + i, vec_mul(twice, vec_set(0.5F)), left);
     }

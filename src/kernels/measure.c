@@ -33,7 +33,7 @@ static double best_seconds(const pith_kernels *kernels, trial *t, bool skipping)
                                 .trained = {t->weights, t->mean, t->square}};
     const pith_operand x = {t->x, ROWS, DEPTH, DEPTH, {t->by_row, t->by_column}};
     const pith_adam_step still = pith_adam_factors(&(pith_adam_args){0, 0.9, 0.999, 1e-8, 0, 1});
-    const pith_forward forward = {skipping, &matrix, x, NULL, PITH_LINEAR, t->y, WIDTH};
+    const pith_forward forward = {skipping, &matrix, x, NULL, 0, PITH_LINEAR, t->y, WIDTH};
     const pith_backward backward = {&matrix, x,      {.values = t->y, .stride = WIDTH},
                                     t->dx,   &still, ROWS};
     const span rows = {0, ROWS}, units = {0, DEPTH}, panels = {0, matrix.panels.count};

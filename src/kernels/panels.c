@@ -95,6 +95,11 @@ static size_t upcoming_floats(const pith_matrix *matrix, span rows, span columns
     return rows.count < FEW_ROWS ? 0 : min_size(depth, matrix->depth - end) * columns.count;
 }
 
+static const float *start_of(const pith_forward *job, span rows, span columns)
+{
+    return job->bias ? job->bias + rows.first * job->bias_stride + columns.first : NULL;
+}
+
 static void multiply_sparse(const pith_kernels *kernels, const pith_forward *job, span rows,
                             span panels)
 {
@@ -106,7 +111,8 @@ static void multiply_sparse(const pith_kernels *kernels, const pith_forward *job
     pith_sparse_product p = {.rows = rows.count,
                              .columns = columns.count,
                              .a_stride = x->stride,
-                             .start = job->bias ? job->bias + columns.first : NULL,
+                             .start = start_of(job, rows, columns),
+                             .start_stride = job->bias_stride,
                              .c = job->y + rows.first * job->y_stride + columns.first,
                              .c_stride = job->y_stride};
     for (size_t k = 0, end; k < matrix->depth; k = end) {
@@ -139,7 +145,8 @@ static void multiply_dense(const pith_kernels *kernels, const pith_forward *job,
                       .a_step = 1,
                       .b = matrix->trained.weights + pith_offset(matrix, columns, depth.first),
                       .b_stride = columns.count,
-                      .start = job->bias ? job->bias + columns.first : NULL,
+                      .start = start_of(job, rows, columns),
+                      .start_stride = job->bias_stride,
                       .c = job->y + rows.first * job->y_stride + columns.first,
                       .c_stride = job->y_stride,
                       .relu = job->activation == PITH_RELU && end == matrix->depth,

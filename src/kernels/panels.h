@@ -61,6 +61,18 @@ static inline size_t pith_offset(const pith_matrix *matrix, span columns, size_t
     return matrix->depth * columns.first + row * columns.count;
 }
 
+/* Where one element lies. */
+static inline size_t pith_element(const pith_matrix *matrix, size_t row, size_t column)
+{
+    const pith_panels *p = &matrix->panels;
+    if (p->count == 1)
+        return row * p->padded + column;
+    const size_t wide = p->narrow + p->lanes, edge = p->wider * wide;
+    const span columns =
+        pith_panel(*p, column < edge ? column / wide : p->wider + (column - edge) / p->narrow);
+    return pith_offset(matrix, columns, row) + column - columns.first;
+}
+
 static inline pith_trainable pith_trained_at(const pith_matrix *matrix, size_t offset)
 {
     const pith_trainable *t = &matrix->trained;
@@ -109,7 +121,8 @@ typedef struct pith_forward {
     bool sparse; /* skip the zeros of x */
     const pith_matrix *matrix;
     pith_operand x;
-    const float *bias; /* padded like a row of y; or NULL */
+    const float *bias;  /* padded like a row of y; or NULL */
+    size_t bias_stride; /* 0 unless each row has its own */
     pith_activation activation;
     float *y;
     size_t y_stride;

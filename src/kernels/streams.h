@@ -10,6 +10,10 @@ enum {
     PITH_STREAM_BINARIZE,
     PITH_STREAM_DENOISE,
     PITH_STREAM_SAMPLE,
+    PITH_STREAM_COMPONENT, /* of a mixture prior */
+    PITH_STREAM_VALUES,    /* that an autoregressive decoder draws */
+    PITH_STREAM_MOMENTUM,
+    PITH_STREAM_ACCEPT,
     PITH_STREAM_DROPOUT = 128 /* and all after it: one for each hidden layer */
 };
 

@@ -13,6 +13,11 @@
  * their width, so that a wild unit has a finite loss and a gradient that brings it back. */
 #define PITH_LOG_VARIANCE_CAP 12.0F
 
+static inline float pith_log_sigma(float log_variance)
+{
+    return (log_variance < PITH_LOG_VARIANCE_CAP ? log_variance : PITH_LOG_VARIANCE_CAP) / 2;
+}
+
 /* One step's factors. With g the gradient:
  *   mean   += (g - mean) * mean_rate;  square = square * square_keep + g * g * square_rate;
  *   weight  = weight * keep - step_size * mean / (sqrt(square) * root_scale + epsilon). */
@@ -140,6 +145,15 @@ typedef struct pith_posterior {
     size_t count;
 } pith_posterior;
 
+/* What a draw z adds to the objective, besides dot(grad_z, z):
+ *   ratio * log q(z) + prior * |z|^2 / 2.
+ * A gradient that is `doubly` reparameterised leaves out how q itself depends on
+ * its parameters, and multiplies what comes through z by `path`. */
+typedef struct pith_draw_weighting {
+    float ratio, prior, path;
+    bool doubly;
+} pith_draw_weighting;
+
 /* A continuous likelihood over [count] features: with u = (output - target) * inverse_scale, a
  * feature costs constant + u * u / 2, or constant + |u| if laplace. */
 typedef struct pith_residual {
@@ -261,9 +275,9 @@ struct pith_kernels {
     /* Writes the gradients of sum weights * kl. */
     void (*kl_gradient)(const pith_posterior *posterior, const float *weights, float *grad_mu,
                         float *grad_log_variance);
-    /* Adds the gradients of dot(grad_z, z) + ratio_weight * (log q(z) - log p(z)). */
+    /* Adds one draw's gradients. */
     void (*draw_gradient)(const pith_posterior *posterior, const float *noise, const float *grad_z,
-                          float ratio_weight, float *grad_mu, float *grad_log_variance);
+                          pith_draw_weighting weights, float *grad_mu, float *grad_log_variance);
 
     /* These take elements first .. first + count - 1 of a stream. */
     void (*uniform)(pith_noise stream, uint64_t first, float *y, size_t count); /* in (0, 1) */

@@ -1,4 +1,4 @@
-/* A latent: what lies between the encoder and the decoder, and its prior if it has one. */
+/* A latent: what lies between the encoder and the decoder, and the prior that goes with it. */
 #ifndef PITH_LATENTS_LATENT_H
 #define PITH_LATENTS_LATENT_H
 
@@ -16,23 +16,32 @@ typedef struct pith_latent_kind {
     size_t head_count;
 
     /* Appends the operations from the encoder's output to the decoder's input, which it returns.
-     * With a prior they fill the context's kl and log_ratio, and going backward weigh them by
-     * kl_weight and by ratio_weight * row_weight. */
+     * With a posterior they fill the context's kl and log_ratio, as against N(0, I), or else its
+     * ratio_terms with log q(z). Going backward they weigh by kl_weight and pith_ratio_weight. */
     pith_id (*add)(pith_draft *d, pith_id posterior);
-
-    /* With PITH_HAS_PRIOR: writes code[latent], draw number `index` of the pass's seed. */
-    void (*draw_from_prior)(const pith_pass *pass, uint64_t index, float *code);
 } pith_latent_kind;
 
+typedef struct pith_prior_kind {
+    uint64_t capabilities;
+
+    /* Unless the latent's own KL will do, appends the graph's `prior`. That adds -log p(z) to the
+     * context's ratio_terms, and calls pith_estimate_kl. */
+    void (*add)(pith_draft *d, pith_id code);
+
+    /* Writes draws number pass->first_row and on, of the pass's seed. */
+    void (*draw)(const pith_pass *pass, pith_rows codes);
+} pith_prior_kind;
+
 const pith_latent_kind *pith_latent_of(const pith_config *config);
+const pith_prior_kind *pith_prior_of(const pith_config *config); /* NULL without a posterior */
 
-/* Each value of pith_kind, with its table. */
-#define PITH_LATENTS(X)                                                                            \
-    X(PITH_VAE, pith_gaussian_latent)                                                              \
-    X(PITH_AE, pith_deterministic_latent)
+extern const pith_latent_kind pith_deterministic_latent, pith_gaussian_latent, pith_flow_latent;
+extern const pith_prior_kind pith_normal_prior, pith_mixture_prior;
 
-#define PITH_DECLARE(value, table) extern const pith_latent_kind table;
-PITH_LATENTS(PITH_DECLARE)
-#undef PITH_DECLARE
+pith_id pith_add_gaussian_draw(pith_draft *d, pith_id posterior);
+
+/* From the finished ratio_terms of some rows to their log_ratio and kl. The kl is the mean over
+ * these draws and the pass's first_draw earlier ones. */
+void pith_estimate_kl(const pith_pass *pass, span rows);
 
 #endif

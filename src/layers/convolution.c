@@ -8,6 +8,7 @@
  */
 #include "graph/builder.h"
 #include "graph/share.h"
+#include "kernels/routes.h"
 #include "layers/layers.h"
 #include "layers/tiles.h"
 
@@ -69,36 +70,17 @@ static pith_operand load_coarse(const work *w, float *coarse)
                           channels, channels, w->pattern};
 }
 
-/* Counts x's non-zeros and finds its pattern, unless skipping is unlikely to pay in a product with
- * `matrix`. Then it returns SIZE_MAX, at which no route skips. */
-static size_t count_nonzeros(const work *w, const pith_operand *x, bool has_zeros,
-                             const pith_matrix *matrix)
-{
-    const pith_kernels *k = w->tile.kernels;
-    if (!has_zeros || pith_skipping_cost(k, x, x->rows * x->columns / 4, matrix->width) >= 1)
-        return SIZE_MAX;
-    return pith_find_pattern(k, x, (span){0, pith_pattern_squares(x)});
-}
-
-static void multiply(const work *w, pith_forward job, size_t nonzeros)
-{
-    const pith_kernels *k = w->tile.kernels;
-    job.sparse =
-        nonzeros < SIZE_MAX && pith_skipping_cost(k, &job.x, nonzeros, job.matrix->width) < 1;
-    pith_multiply(k, &job, (span){0, job.x.rows}, (span){0, job.matrix->panels.count});
-}
-
 /* Adds the patches that x makes to the images of `fine`, which start from `line`. */
 static void spread(const work *w, pith_operand x, size_t nonzeros, float *fine, const float *line)
 {
     const convolution *c = w->self;
-    multiply(w,
-             (pith_forward){.matrix = &c->weights,
-                            .x = x,
-                            .activation = PITH_LINEAR,
-                            .y = w->tile.patches,
-                            .y_stride = c->tiling.patch_stride},
-             nonzeros);
+    pith_multiply_whole(w->tile.kernels,
+                        (pith_forward){.matrix = &c->weights,
+                                       .x = x,
+                                       .activation = PITH_LINEAR,
+                                       .y = w->tile.patches,
+                                       .y_stride = c->tiling.patch_stride},
+                        nonzeros);
     pith_scatter_tile(&w->tile, fine, line);
 }
 
@@ -121,7 +103,8 @@ static void forward_plain(const work *w)
                               .activation = c->node.lowered.activation,
                               .y = pith_tile_target(t, c->tiling.coarse.values, stride, w->result),
                               .y_stride = stride};
-    multiply(w, job, count_nonzeros(w, &job.x, c->sparse_input, job.matrix));
+    pith_multiply_whole(t->kernels, job,
+                        pith_count_nonzeros(t->kernels, &job.x, c->sparse_input, job.matrix));
     pith_store_tile(t, c->tiling.coarse.values, stride, job.y);
 }
 
@@ -131,7 +114,8 @@ static void forward_transposed(const work *w)
     const pith_tile *t = &w->tile;
     const pith_view *out = &c->node.out;
     const pith_operand x = load_coarse(w, c->tiling.coarse.values);
-    spread(w, x, count_nonzeros(w, &x, c->sparse_input, &c->weights), out->values, c->bias_line);
+    spread(w, x, pith_count_nonzeros(t->kernels, &x, c->sparse_input, &c->weights), out->values,
+           c->bias_line);
     if (c->node.lowered.activation == PITH_LINEAR || !pith_tile_ends_images(t))
         return;
     for (size_t image = t->images.first; image < t->images.first + t->images.count; image++)
@@ -167,7 +151,7 @@ static void backward_tile(const work *w, float *sums)
     const bool trains = c->node.updates[PITH_WEIGHT] != PITH_UPDATE_FROZEN;
     const span channels = {0, c->weights.depth};
     pith_matrix weights = c->weights;
-    weights.gradient = sums;
+    weights.gradient = trains ? sums : NULL;
     if (trains || c->transposed)
         pith_gather_tile(t, c->transposed ? fine->gradient : fine->values);
     pith_backward job = {.matrix = &weights,
@@ -176,17 +160,8 @@ static void backward_tile(const work *w, float *sums)
                          .most_rows = PITH_TILE};
     if (c->transposed && coarse->gradient)
         job.dx = pith_tile_target(t, coarse->gradient, channels.count, w->result);
-    const size_t nonzeros = count_nonzeros(w, &job.x, c->sparse_coarse, &weights);
-    const bool sparse = trains && nonzeros < SIZE_MAX &&
-                        pith_listing_cost(k, &job.x, nonzeros, weights.width, job.dx != NULL) < 1;
-    if (sparse)
-        pith_sparse_x_gradients(k, &job, channels, w->scratch);
-    else if (trains)
-        pith_dense_gradient(k, &job, channels, (span){0, weights.panels.count}, w->scratch);
-    if (job.dx && !sparse) {
-        pith_dense_dx(k, &job, (span){0, job.x.rows}, channels, w->scratch);
-        k->chain(c->node.lowered.derivatives[0], job.x.values, job.dx, job.x.rows * channels.count);
-    }
+    const size_t nonzeros = pith_count_nonzeros(t->kernels, &job.x, c->sparse_coarse, &weights);
+    pith_whole_gradients(k, &job, nonzeros, c->node.lowered.derivatives[0], w->scratch);
     if (job.dx)
         pith_store_tile(t, coarse->gradient, channels.count, job.dx);
     else if (!c->transposed && fine->gradient)
@@ -264,8 +239,7 @@ static void add_workspace(convolution *c, pith_builder *b)
     const size_t scratch =
         !b->lowering->values[b->graph->ops[b->op].output].needs_gradient
             ? 0
-            : max_size(pith_dense_scratch(b->kernels, &c->weights),
-                       pith_sparse_x_scratch(b->kernels, &c->weights, PITH_TILE, c->transposed));
+            : pith_whole_scratch(b->kernels, &c->weights, PITH_TILE, c->transposed);
     c->coarse_floats = mul_sizes(PITH_TILE, round_up(g->channels, b->kernels->lanes));
     c->work_floats = pith_row_stride(add_sizes(
         add_sizes(mul_sizes(2, c->coarse_floats), mul_sizes(PITH_TILE, g->patch_stride)), scratch));

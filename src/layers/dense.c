@@ -322,14 +322,7 @@ pith_id pith_add_dense_heads(pith_draft *d, const char *const *names, size_t cou
     const pith_id bias = pith_add_parameter(d, "bias", 1, units);
     for (size_t head = 0; head < count; head++) {
         const span columns = {head * width, width};
-        pith_add_tensor(d, names[head], "weight",
-                        (pith_tensor){.info = {.rank = 2, .shape = {width, inputs}},
-                                      .parameter = weight,
-                                      .columns = columns,
-                                      .row_step = 1,
-                                      .period = width,
-                                      .column_step = inputs,
-                                      .fan_in = inputs});
+        pith_add_tensor(d, names[head], "weight", pith_linear_tensor(d, weight, columns, inputs));
         pith_add_tensor(d, names[head], "bias", pith_vector_tensor(bias, columns, inputs));
     }
     d->graph.multiply_adds = add_sizes(d->graph.multiply_adds, mul_sizes(inputs, units));
@@ -339,4 +332,12 @@ pith_id pith_add_dense_heads(pith_draft *d, const char *const *names, size_t cou
 pith_id pith_add_dense(pith_draft *d, const char *name, pith_id input, size_t width)
 {
     return pith_add_dense_heads(d, &name, 1, input, width);
+}
+
+pith_id pith_add_masked_dense(pith_draft *d, const char *name, pith_id input, size_t width,
+                              pith_mask_fn mask)
+{
+    const pith_id output = pith_add_dense(d, name, input, width);
+    d->parameters[d->ops[d->values[output].producer].parameters[PITH_WEIGHT]].mask = mask;
+    return output;
 }

@@ -69,10 +69,24 @@ static void add(pith_draft *d, pith_id logits, pith_id targets)
     pith_add_op(d, &kind, "likelihood", logits, targets, (pith_value){0});
 }
 
-static void to_means(const pith_pass *pass, float *logits)
+static void to_means(const pith_pass *pass, float *logits, size_t count)
 {
-    pass->kernels->activate(PITH_SIGMOID, logits, logits, pass->config->features);
+    pass->kernels->activate(PITH_SIGMOID, logits, logits, count);
 }
+
+static void make_noise(const pith_pass *pass, bool draws, pith_rows noise)
+{
+    for (size_t row = 0; row < noise.count; row++) {
+        float *values = noise.values + row * noise.stride;
+        if (draws)
+            pass->kernels->uniform(pith_pass_noise(pass, PITH_STREAM_VALUES),
+                                   (pass->first_row + row) * noise.width, values, noise.width);
+        for (size_t i = 0; !draws && i < noise.width; i++)
+            values[i] = 0.5F;
+    }
+}
+
+static float choose(float mean, float noise) { return (float)(noise < mean); }
 
 static double starting_bias(const pith_config *config, double mean, double variance)
 {
@@ -86,4 +100,6 @@ const pith_likelihood_kind pith_bernoulli_likelihood = {
     .high = 1 + 2 * FLT_EPSILON, /* full intensity may round up when it is scaled */
     .add = add,
     .to_means = to_means,
+    .make_noise = make_noise,
+    .choose = choose,
     .starting_bias = starting_bias};

@@ -21,6 +21,11 @@ static pith_residual residual_of(const continuous *self, span features)
                            self->laplace, features.count};
 }
 
+static float scale_from(const pith_config *c, float learned)
+{
+    return c->fixed_scale > 0 ? (float)c->fixed_scale : sqrtf((float)c->variance_floor + learned);
+}
+
 static void set_scales(const continuous *self, const pith_pass *pass)
 {
     const pith_config *c = pass->config;
@@ -29,8 +34,7 @@ static void set_scales(const continuous *self, const pith_pass *pass)
     pass->kernels->exp(parameter->trained.weights, self->learned, parameter->width);
     size_t scales = max_size(parameter->width, 1);
     for (size_t i = 0; i < scales; i++) {
-        float scale = parameter->width ? sqrtf((float)c->variance_floor + self->learned[i])
-                                       : (float)c->fixed_scale;
+        const float scale = scale_from(c, parameter->width ? self->learned[i] : 0);
         self->inverse_scale[i] = 1 / scale;
         self->constant[i] = logf(scale) + log_normaliser;
     }
@@ -157,10 +161,34 @@ static double starting_bias(const pith_config *config, double mean, double varia
     return mean;
 }
 
+static void make_noise(const pith_pass *pass, bool draws, pith_rows noise)
+{
+    const continuous *self = (continuous *)pass->context->nodes[pass->graph->op_count - 1];
+    const pith_matrix *parameter = &self->log_variance;
+    for (size_t row = 0; row < noise.count; row++) {
+        float *values = memset(noise.values + row * noise.stride, 0, noise.width * sizeof *values);
+        if (draws)
+            (self->laplace ? pass->kernels->uniform : pass->kernels->normal)(
+                pith_pass_noise(pass, PITH_STREAM_VALUES), (pass->first_row + row) * noise.width,
+                values, noise.width);
+        for (size_t i = 0; draws && self->laplace && i < noise.width; i++)
+            values[i] = values[i] < 0.5F ? logf(2 * values[i]) : -logf(2 - 2 * values[i]);
+    }
+    float scale = scale_from(pass->config, 0);
+    for (size_t i = 0; draws && i < noise.width; i++) {
+        if (i < parameter->width)
+            scale = scale_from(pass->config, expf(parameter->trained.weights[i]));
+        for (size_t row = 0; row < noise.count; row++)
+            noise.values[row * noise.stride + i] *= scale;
+    }
+}
+
+static float choose(float mean, float noise) { return mean + noise; }
+
 #define LIKELIHOOD(adder)                                                                          \
     {                                                                                              \
         .capabilities = PITH_HAS_DENSITY, .low = -FLT_MAX, .high = FLT_MAX, .add = (adder),        \
-        .starting_bias = starting_bias                                                             \
+        .make_noise = make_noise, .choose = choose, .starting_bias = starting_bias                 \
     }
 
 const pith_likelihood_kind pith_gaussian_likelihood = LIKELIHOOD(add_gaussian);

@@ -16,9 +16,13 @@ typedef struct pith_likelihood_kind {
      * Going backward they weigh each row's gradient by row_weight. */
     void (*add)(pith_draft *d, pith_id outputs, pith_id targets);
 
-    /* Replaces the start of one row of outputs with the features' means. NULL if they are the
-     * means already. */
-    void (*to_means)(const pith_pass *pass, float *outputs);
+    /* Replaces outputs with the means of as many features. NULL if they are the means already. */
+    void (*to_means)(const pith_pass *pass, float *outputs, size_t count);
+
+    /* A value is chosen by its mean and some noise. The first writes the noise for the pass's rows:
+     * random if it `draws`, or else that which gives the likeliest values. */
+    void (*make_noise)(const pith_pass *pass, bool draws, pith_rows noise);
+    float (*choose)(float mean, float noise);
 
     /* The output bias that predicts a feature with this mean and variance. */
     double (*starting_bias)(const pith_config *config, double mean, double variance);

@@ -1,6 +1,7 @@
 /* From the settings to the graph. */
 #include "model/assemble.h"
 
+#include "autoregressive/autoregressive.h"
 #include "latents/latent.h"
 #include "layers/layers.h"
 #include "likelihoods/likelihood.h"
@@ -116,26 +117,37 @@ void pith_assemble(pith_draft *d)
     const pith_likelihood_kind *likelihood = pith_likelihood_of(c);
     pith_graph *g = &d->graph;
 
+    const pith_prior_kind *prior = pith_prior_of(c);
+    const bool autoregressive = c->decoder == PITH_DECODER_AUTOREGRESSIVE;
+
     g->target = pith_add_source(d);
     g->posterior = add_encoder(d, g->target, latent);
+    if (autoregressive)
+        g->preceding = pith_add_preceding(d, g->target);
     pith_end_section(d, PITH_ENCODER);
 
     g->code = latent->add(d, g->posterior);
+    const pith_id posterior_end = g->op_count;
+    if (prior)
+        prior->add(d, g->code);
     pith_end_section(d, PITH_LATENT);
 
+    const size_t outputs = likelihood->output_width ? likelihood->output_width(c) : c->features;
     g->output = add_decoder(d, g->code,
-                            likelihood->output_width ? likelihood->output_width(c) : c->features);
+                            autoregressive && c->shape.width ? mul_sizes(outputs, c->decoder_hints)
+                                                             : outputs);
     if (c->mean_bias)
         bias_of(d, g->output)->start_from_data = likelihood->starting_bias;
     pith_end_section(d, PITH_DECODER);
 
-    likelihood->add(d, g->output, g->target);
+    pith_id prediction = g->output;
+    if (autoregressive)
+        prediction = c->shape.width ? pith_add_pixel_decoder(d) : pith_add_column_decoder(d);
+    likelihood->add(d, prediction, g->target);
     pith_end_section(d, PITH_LIKELIHOOD);
 
     if (c->freeze == PITH_FREEZE_ENCODER)
-        pith_freeze_section(d, PITH_ENCODER);
-    if (c->freeze == PITH_FREEZE_DECODER) {
-        pith_freeze_section(d, PITH_DECODER);
-        pith_freeze_section(d, PITH_LIKELIHOOD);
-    }
+        pith_freeze_ops(d, 0, posterior_end);
+    if (c->freeze == PITH_FREEZE_DECODER)
+        pith_freeze_ops(d, posterior_end, g->op_count);
 }

@@ -1,4 +1,4 @@
-/* CPU features that only the system can tell. arch/cpu.c asks the processor for the others. */
+/* CPU features that only the system can tell. arch/tables.c asks the processor for the others. */
 #ifndef PITH_OS_CPU_H
 #define PITH_OS_CPU_H
 

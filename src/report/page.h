@@ -3,7 +3,7 @@
 #define PITH_REPORT_PAGE_H
 
 #include "analysis/cancel.h"
-#include "analysis/pool.h"
+#include "base/pool.h"
 #include "pith/report.h"
 
 #include <stdio.h>
@@ -54,6 +54,8 @@ void pith_page_training(const report_page *page);
 void pith_page_units(const report_page *page);
 pith_status pith_page_map(report_page *page);
 pith_status pith_page_pictures(report_page *page);
+pith_status pith_page_glance(report_page *page); /* one card of reconstructions and samples */
+pith_status pith_page_comparison(report_page *page, report_page *other);
 pith_status pith_page_table(report_page *page);
 pith_status pith_page_worst_rows(report_page *page);
 pith_status pith_page_profiles(report_page *page);

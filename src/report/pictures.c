@@ -45,10 +45,10 @@ static bool choose_levels(const gallery *g)
 }
 
 /* Strips of originals above their reconstructions. */
-static pith_status draw_pairs(const gallery *g, bool worst)
+static pith_status draw_pairs(const gallery *g, size_t strips, bool worst)
 {
     report_page *page = g->page;
-    size_t total = min_size(page->sample.rows, (size_t)ACROSS * PAIRS),
+    size_t total = min_size(page->sample.rows, (size_t)ACROSS * strips),
            features = page->sample.features;
     for (size_t first = 0; first < total; first += ACROSS) {
         size_t indices[ACROSS];
@@ -74,12 +74,12 @@ static pith_status show_reconstructions(const gallery *g)
     bool stretched = choose_levels(g);
     pith_html_section(page->out, "Reconstructions", "halves");
     pith_html_card(page->out, "Ordinary rows");
-    PITH_TRY(draw_pairs(g, false));
+    PITH_TRY(draw_pairs(g, PAIRS, false));
     pith_html_card_end(page->out, "Each original stands above what the model makes of it.%s",
                        stretched ? " Images are drawn from their darkest value to their brightest."
                                  : "");
     pith_html_card(page->out, "The worst");
-    PITH_TRY(draw_pairs(g, true));
+    PITH_TRY(draw_pairs(g, PAIRS, true));
     pith_html_card_end(page->out, "The largest squared errors%s, starting with row %zu.",
                        page->sample.rows < page->evaluation.rows ? " in the sample" : "",
                        page->sample.select[page->row_errors->index]);
@@ -220,4 +220,22 @@ pith_status pith_page_pictures(report_page *page)
     PITH_TRY(show_samples(&g, true));
     pith_html_section_end(page->out);
     return show_walks(&g);
+}
+
+pith_status pith_page_glance(report_page *page)
+{
+    const size_t rows = (size_t)ACROSS * PAIRS;
+    const gallery g = {.page = page,
+                       .images =
+                           pool_take(&page->pool, rows, page->sample.features * sizeof(float))};
+    PITH_TRY(page_check(page));
+    choose_levels(&g);
+    fputs("<figure class=\"card\"><h3>", page->out);
+    pith_html_text(page->out, page->input.model_name);
+    fputs("</h3>", page->out);
+    PITH_TRY(draw_pairs(&g, 1, false));
+    PITH_TRY(pith_page_generate(page, !page_has(page, PITH_HAS_PRIOR), rows, g.images));
+    PITH_TRY(pith_page_sheet(page, (sheet){g.images, rows, ACROSS, 0, true, "Samples"}));
+    pith_html_card_end(page->out, "Rows, their reconstructions, and three lines of samples.");
+    return PITH_OK;
 }

@@ -18,23 +18,6 @@ static void write_head(const report_page *page)
     fputs("</head><body><main>\n", page->out);
 }
 
-static pith_status write_page(report_page *page, const pith_data *data)
-{
-    PITH_TRY(pith_page_survey(page, data));
-    write_head(page);
-    pith_page_summary(page);
-    pith_page_training(page);
-    pith_page_units(page);
-    PITH_TRY(page->input.shape.width ? pith_page_pictures(page) : pith_page_table(page));
-    PITH_TRY(pith_page_map(page));
-    fprintf(page->out, "<footer>Made by pith %s.", pith_version());
-    if (page->sample.rows < data->rows)
-        fprintf(page->out, " Losses and units are from all rows; the rest is from a sample of %s.",
-                pith_html_count(page->sample.rows).text);
-    fputs("</footer>\n</main></body></html>\n", page->out);
-    return page_check(page);
-}
-
 static report_page start_page(pith_model *model, const pith_report_input *input,
                               const pith_analysis_options *options, pith_error *error)
 {
@@ -50,6 +33,42 @@ static report_page start_page(pith_model *model, const pith_report_input *input,
         page.input.shape = page.config->shape;
     page.columns = page.config->features / max_size(page.config->window, 1);
     return page;
+}
+
+static pith_status compare(report_page *page, const pith_data *data)
+{
+    pith_report_input input = page->input;
+    input.model_name = input.against_name ? input.against_name : "Other model";
+    report_page other = start_page(input.against, &input, &page->options, page->error);
+    other.out = page->out;
+    if (other.config->features != page->config->features)
+        return PITH_FAIL(page->error, PITH_INVALID,
+                         "the two models take rows of %u and of %u values", page->config->features,
+                         other.config->features);
+    pith_status status = pith_page_survey(&other, input.against_data ? input.against_data : data);
+    if (status == PITH_OK)
+        status = pith_page_comparison(page, &other);
+    pool_release(&other.pool);
+    return status;
+}
+
+static pith_status write_page(report_page *page, const pith_data *data)
+{
+    PITH_TRY(pith_page_survey(page, data));
+    write_head(page);
+    pith_page_summary(page);
+    if (page->input.against)
+        PITH_TRY(compare(page, data));
+    pith_page_training(page);
+    pith_page_units(page);
+    PITH_TRY(page->input.shape.width ? pith_page_pictures(page) : pith_page_table(page));
+    PITH_TRY(pith_page_map(page));
+    fprintf(page->out, "<footer>Made by pith %s.", pith_version());
+    if (page->sample.rows < data->rows)
+        fprintf(page->out, " Losses and units are from all rows; the rest is from a sample of %s.",
+                pith_html_count(page->sample.rows).text);
+    fputs("</footer>\n</main></body></html>\n", page->out);
+    return page_check(page);
 }
 
 pith_status pith_report_memory(pith_model *model, const pith_data *data,

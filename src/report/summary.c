@@ -30,6 +30,12 @@ static void describe_model(const report_page *page)
         fputs(" &middot; residual", out);
     fprintf(out, " &middot; latent&nbsp;%u &middot; %s likelihood", config->latent,
             likelihoods[config->likelihood]);
+    if (page_has(page, PITH_HAS_AUTOREGRESSION))
+        fputs(" &middot; autoregressive&nbsp;decoder", out);
+    if (config->prior == PITH_PRIOR_MIXTURE)
+        fprintf(out, " &middot; prior of %u&nbsp;Gaussians", config->prior_components);
+    if (config->flow)
+        fprintf(out, " &middot; flow&nbsp;%u", config->flow);
     if (page_has(page, PITH_HAS_POSTERIOR) && config->beta != 1)
         fprintf(out, " &middot; beta&nbsp;%g", config->beta);
     fprintf(out, " &middot; %s&nbsp;parameters", pith_html_count(page->info.parameters).text);
@@ -119,6 +125,7 @@ static void show_figures(const report_page *page)
     show_share(out, "Variance kept", page->diagnosis.explained);
     show_share(out, "Sharpness", page->diagnosis.sharpness);
     show_share(out, "Draws in holes", page->diagnosis.hole_share);
+    show_share(out, "Samples' mismatch", page->diagnosis.sample_mismatch);
     fputs("</dl>\n", out);
 }
 

@@ -1,5 +1,5 @@
 target_sources(pith_objects PRIVATE
-  classes.c create.c match.c names.c roles.c schema.c
+  autoregressive_defaults.c classes.c create.c match.c names.c roles.c schema.c
   data.c outliers.c pixels.c scales.c screen.c tails.c
   copies.c split.c
   defaults.c image_defaults.c table_defaults.c)

@@ -101,6 +101,7 @@ pith_status pith_config_for_data(pith_config *config, const pith_data *train, co
     }
     pith_config asked = defaults;
     PITH_TRY(pith_config_choose(&asked, names, texts, count, error));
+    PITH_TRY(pith_check_choices(&asked, names, count, error));
     if (asked.freeze != PITH_FREEZE_NONE)
         return PITH_FAIL(error, PITH_INVALID,
                          "freeze would keep that part's weights random; it is for fine-tuning, "
@@ -109,7 +110,12 @@ pith_status pith_config_for_data(pith_config *config, const pith_data *train, co
                                               pith_is_chosen("scaling", names, count));
     const bool may_keep_best =
         !pith_is_chosen("epochs", names, count) && !pith_is_chosen("validation", names, count);
+    defaults.decoder = asked.decoder;
     PITH_TRY(fill_in(&defaults, &asked, images, may_keep_best, train, test, error));
+    if (asked.decoder == PITH_DECODER_AUTOREGRESSIVE)
+        pith_keep_code_in_use(&defaults, &asked,
+                              pith_is_chosen("epochs", names, count) ? asked.epochs
+                                                                     : defaults.epochs);
     PITH_TRY(pith_config_choose(&defaults, names, texts, count, error));
     if (schema && schema->shape.width)
         defaults.shape = schema->shape; /* which has the channels that a user may leave out */

@@ -21,4 +21,9 @@ void pith_table_defaults(pith_config *config, pith_row_counts training);
 pith_status pith_image_defaults(pith_config *config, const pith_data *images,
                                 pith_row_counts training, bool may_keep_best, pith_error *error);
 
+/* For an autoregressive decoder: the model and the run for black and white images; and, for any
+ * data, the objective of a run of so many epochs. */
+void pith_autoregressive_ink(pith_config *config);
+void pith_keep_code_in_use(pith_config *config, const pith_config *asked, uint32_t epochs);
+
 #endif

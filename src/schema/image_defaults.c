@@ -14,6 +14,8 @@ enum {
     MOST_INK_EPOCHS = 150, /* past these, a small set is only learned by heart */
     MOST_GREY_EPOCHS = 400,
     LEAST_EPOCHS = 3,
+    DRAWN_UNITS =
+        600, /* what WORK counts for an autoregressive model, which may take 5 times as long */
     LARGE_SET = 5000 /* grey images, which get the reference job's width and batch */
 };
 /* Pixels times hidden units times images shown: about half of the reference job on MNIST. */
@@ -28,6 +30,7 @@ enum {
  * gains too little under that likelihood, unless the pixels are all but binary. */
 #define INK_VARIANCE 10
 #define BINARY_CONTRAST 0.9
+#define DRAWN_CONTRAST 0.7 /* where samples show the coin tosses themselves */
 
 typedef struct tones {
     double black, white; /* shares of all pixels */
@@ -72,9 +75,11 @@ static tones measure_tones(const pith_data *images, float *pixels, pixel_sums *s
 
 /* A Bernoulli likelihood takes a grey pixel for a coin toss, and so takes any smaller change for
  * noise. It suits shapes on a plain black or white ground that differ much from image to image. */
-static bool looks_like_ink(tones t)
+static bool looks_like_ink(tones t, bool drawn)
 {
-    const double contrast = t.variance >= INK_VARIANCE ? INK_CONTRAST : BINARY_CONTRAST;
+    const double contrast = t.variance < INK_VARIANCE ? BINARY_CONTRAST
+                            : drawn                   ? DRAWN_CONTRAST
+                                                      : INK_CONTRAST;
     return t.black + t.white >= INK_SATURATION && t.variance >= contrast * t.bernoulli_variance;
 }
 
@@ -96,7 +101,9 @@ static uint32_t count_epochs(const pith_config *config, pith_row_counts training
 {
     const double rows = fmax((double)training.rows, 1);
     const double wanted = fmax(ceil(STEPS / ceil(rows / config->batch_size)), config->epochs);
-    const double affordable = WORK / (rows * config->features * config->hidden.width[0]);
+    const bool drawn = config->decoder == PITH_DECODER_AUTOREGRESSIVE;
+    const double units = drawn ? DRAWN_UNITS : config->hidden.width[0];
+    const double affordable = WORK / (rows * config->features * units);
     most = fmax(most * (double)training.distinct / rows, config->epochs); /* copies add nothing */
     return (uint32_t)fmax(fmin(fmin(wanted, most), affordable), least);
 }
@@ -113,9 +120,16 @@ pith_status pith_image_defaults(pith_config *config, const pith_data *images,
     if (!allocated)
         return PITH_FAIL(error, PITH_NO_MEMORY, "no memory for an image");
 
+    const bool drawn = config->decoder == PITH_DECODER_AUTOREGRESSIVE,
+               ink = looks_like_ink(t, drawn);
+    if (ink && drawn) {
+        pith_autoregressive_ink(config);
+        /* Its window holds black and white pixels when it samples, so it must in training. */
+        config->binarize = t.black + t.white < 1 - 1e-9;
+    }
     const uint32_t reference_epochs = config->epochs;
     config->invert = t.white > t.black;
-    if (looks_like_ink(t)) {
+    if (ink) {
         config->epochs = count_epochs(config, training, reference_epochs, MOST_INK_EPOCHS);
     } else {
         set_grey_model(config, training.distinct);

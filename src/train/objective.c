@@ -5,14 +5,17 @@
 #include <string.h>
 
 /* The ELBO with beta and free bits. Returns its KL term. */
-static double weigh_evenly(pith_pass *pass, double beta)
+static double weigh_evenly(pith_pass *pass, double beta, double kl)
 {
     const pith_context *c = pass->context;
     const double free_nats = pass->config->free_bits * (double)pass->rows;
+    const size_t units = pass->config->latent;
     double term = 0;
-    for (size_t unit = 0; unit < pass->config->latent; unit++) {
-        bool charged = free_nats == 0 || c->batch_kl[unit] > free_nats;
-        term += charged ? c->batch_kl[unit] : free_nats;
+    for (size_t unit = 0; unit < units; unit++) {
+        /* An estimated KL belongs to the whole code, so the units pool their free bits. */
+        const double own = c->ratio_terms ? kl / (double)units : c->batch_kl[unit];
+        bool charged = free_nats == 0 || own > free_nats;
+        term += charged ? own : free_nats;
         c->kl_weight[unit] = charged ? (float)beta : 0;
     }
     for (size_t at = 0; at < pass->rows * pass->draws; at++)
@@ -67,7 +70,7 @@ pith_losses pith_weigh_objective(pith_pass *pass, double beta)
         sums.kl += c->batch_kl[unit];
     sums.loss = sums.reconstruction + sums.kl;
     sums.objective = pass->config->iwae ? weigh_by_importance(pass, beta)
-                                        : sums.reconstruction + weigh_evenly(pass, beta);
+                                        : sums.reconstruction + weigh_evenly(pass, beta, sums.kl);
     sums.objective += pass->penalty;
     return sums;
 }

@@ -8,6 +8,7 @@ typedef struct stored {
     const pith_slot *slot;
     float *weights;
     float factor; /* of the gradient, in an update */
+    float pace;
 } stored;
 
 static void for_stored(pith_model *model, pith_pass *pass, size_t cost, pith_share_fn work,
@@ -15,7 +16,8 @@ static void for_stored(pith_model *model, pith_pass *pass, size_t cost, pith_sha
 {
     for (pith_id id = 0; id < pass->graph->parameter_count; id++) {
         const pith_matrix *matrix = &model->weights->matrices[id];
-        stored s = {&model->trainer->slots[id], matrix->trained.weights, factor};
+        stored s = {&model->trainer->slots[id], matrix->trained.weights, factor,
+                    pass->graph->parameters[id].pace};
         if (s.slot->gradient)
             pith_share_out(pass, pith_matrix_floats(matrix), PITH_LINE, cost, work, &s);
     }
@@ -49,7 +51,12 @@ static void update(void *context, pith_pass *pass, span share, unsigned worker)
     float *gradient = s->slot->gradient + at;
     if (s->factor < 1)
         pass->kernels->scale(gradient, s->factor, gradient, share.count);
-    pass->kernels->adam(pass->adam,
+    pith_adam_step step = *pass->adam;
+    if (s->pace > 0) {
+        step.step_size *= s->pace;
+        step.keep = 1;
+    }
+    pass->kernels->adam(&step,
                         (pith_trainable){s->weights + at, s->slot->mean + at, s->slot->square + at},
                         gradient, share.count);
 }

@@ -1,10 +1,11 @@
 add_library(analysis_support STATIC synthetic.c)
 pith_target(analysis_support)
-target_link_libraries(analysis_support PUBLIC core_test_support)
+target_link_libraries(analysis_support PUBLIC core_test_support pith::analysis)
 
 pith_add_test(test_analysis LIBRARIES analysis_support PkgConfig::jansson SOURCES
   test_maps.c test_mixture.c test_scores.c test_sklearn.c)
-pith_add_test(test_findings LIBRARIES analysis_support LABELS native SOURCES test_findings.c)
+pith_add_test(test_findings LIBRARIES analysis_support LABELS native SOURCES test_findings.c
+  test_rejection.c test_remedies.c)
 pith_add_test(test_defaults LIBRARIES analysis_support LABELS long native SOURCES test_defaults.c)
 pith_add_test(test_neighbours LIBRARIES analysis_support LABELS native threads SOURCES
   test_neighbours.c)

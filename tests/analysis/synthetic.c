@@ -16,6 +16,14 @@ pith_data spot_rows(size_t rows)
     return data;
 }
 
+pith_data coin_rows(size_t rows)
+{
+    float *values = FLOATS(rows * SPOT_PIXELS);
+    for (size_t i = 0; i < rows * SPOT_PIXELS; i++)
+        values[i] = random_chance(0.5);
+    return float_rows(values, rows, SPOT_PIXELS);
+}
+
 float *cluster_points(size_t rows, size_t dimensions, size_t clusters, int32_t *labels)
 {
     float *points = normal_floats(rows * dimensions);

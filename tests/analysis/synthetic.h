@@ -10,6 +10,9 @@ enum { SPOT_SIDE = 8, SPOT_PIXELS = SPOT_SIDE * SPOT_SIDE };
 /* Images of a soft spot at a normally distributed place; the label is its quadrant. */
 pith_data spot_rows(size_t rows);
 
+/* Images of the same size, in which each pixel is a coin toss. */
+pith_data coin_rows(size_t rows);
+
 /* points[rows][dimensions] in far-apart clusters; labels[rows], unless NULL, gets each one's. */
 float *cluster_points(size_t rows, size_t dimensions, size_t clusters, int32_t *labels);
 

@@ -57,6 +57,24 @@ Test(findings, posterior_collapse)
     expect(&diagnosis, "posterior_collapse", true);
     cr_assert_eq(diagnosis.count, 1);
     cr_assert(strstr(diagnosis.findings[0].remedy, "--beta 1"));
+    cr_assert(!strstr(diagnosis.findings[0].remedy, "warm"));
+}
+
+Test(findings, an_autoregressive_decoder_may_need_little_of_the_code_or_none)
+{
+    pith_data data = coin_rows(512);
+    pith_diagnosis diagnosis = diagnosis_of(
+        fitted_model(&data, NULL,
+                     SETTLED "epochs=5 weight-decay=2 decoder=autoregressive decoder-width=4"),
+        &data);
+    expect(&diagnosis, "unused_code", true);
+    expect(&diagnosis, "posterior_collapse", false);
+    diagnosis = diagnose_spots(
+        512, SETTLED
+        "epochs=10 latent=8 free-bits=0.1 binarize=true decoder=autoregressive decoder-width=8");
+    expect(&diagnosis, "partial_collapse", false);
+    expect(&diagnosis, "unused_capacity", false);
+    expect(&diagnosis, "blurry_output", false);
 }
 
 Test(findings, no_collapse_with_free_bits_or_without_a_posterior)
@@ -123,14 +141,6 @@ Test(findings, an_empty_code_is_a_collapse_only_if_features_are_correlated)
         expect(&diagnosis, "unrelated_features", !related);
         expect(&diagnosis, "overfitting", false); /* for all the stray row's loss */
     }
-}
-
-static pith_data coin_rows(size_t rows)
-{
-    float *values = FLOATS(rows * SPOT_PIXELS);
-    for (size_t i = 0; i < rows * SPOT_PIXELS; i++)
-        values[i] = random_chance(0.5);
-    return float_rows(values, rows, SPOT_PIXELS);
 }
 
 Test(findings, overfitting_with_or_without_held_out_rows)

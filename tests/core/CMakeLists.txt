@@ -8,7 +8,7 @@ pith_add_test(test_kernels LIBRARIES core_test_support SOURCES
 
 # What depends on the table in use, and so runs under emulation too.
 pith_add_test(test_model LIBRARIES core_test_support SOURCES
-  graphs.c oracle.c oracle_layers.c test_graph.c test_layers.c
+  graphs.c oracle.c oracle_layers.c test_graph.c test_layers.c test_autoregression.c
   test_arena.c test_data.c test_differences.c test_fine_tuning.c test_fixtures.c test_mathematics.c test_routes.c)
 if(CMAKE_CROSSCOMPILING_EMULATOR)
   set_tests_properties(test_model PROPERTIES ENVIRONMENT PITH_TEST_SEEDS=8)
@@ -17,6 +17,8 @@ endif()
 pith_add_test(test_training LIBRARIES core_test_support LABELS native SOURCES
   test_config.c test_file.c test_fit.c test_inference.c test_pixels.c test_resume.c
   test_schema.c test_score.c)
+
+pith_add_test(test_mcmc LIBRARIES core_test_support LABELS native SOURCES test_mcmc.c test_priors.c)
 
 pith_add_test(test_detectors LIBRARIES core_test_support LABELS native SOURCES
   plant.c test_screening.c test_split.c)

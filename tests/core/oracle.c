@@ -199,8 +199,11 @@ static void train_on_row(oracle *o)
         o->result.losses.objective += c->iwae ? 0 : weight * cost;
         for (size_t j = 0; j < c->latent; j++) {
             double z = o->decoder.values[0][j], total = dz[j] + weight * ratio_weight * z;
+            if (c->iwae) /* doubly reparameterised */
+                total = (1 - c->beta + c->beta * weight) *
+                        (total - weight * c->beta * (z - o->mean[j]) / exp(o->log_variance[j]));
             d_mean[j] += total;
-            d_log_variance[j] += (total * (z - o->mean[j]) - weight * ratio_weight) / 2;
+            d_log_variance[j] += total * (z - o->mean[j]) / 2;
         }
     }
     for (size_t j = 0; j < c->latent; j++) {

@@ -118,6 +118,9 @@ const char *objective_at(size_t index)
         "hidden=33,33 norm=layer residual=true",
         "conv=7 norm=layer residual=true model=ae sparsity=0.01",
         "conv=18 likelihood=gaussian classes=4 samples=2 iwae=true activation=tanh mean-bias=true",
+        "decoder=autoregressive decoder-width=9 prior=mixture prior-components=5 free-bits=0.1",
+        "decoder=autoregressive conv=3 decoder-width=11 decoder-reach=1 samples=2 iwae=true",
+        "flow=2 latent=3 prior=mixture prior-components=3 samples=2 iwae=true classes=4",
     };
     return index < COUNT_OF(objectives) ? objectives[index] : NULL;
 }

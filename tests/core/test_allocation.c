@@ -63,7 +63,8 @@ static bool use_everything(pith_model *model, const pith_data *data, float *out,
            pith_evaluate(model, data, vae ? 3 : 0, 1, &result, error) == PITH_OK &&
            pith_reconstruct(model, data, out, error) == PITH_OK &&
            pith_score(model, data, more, out, error) == PITH_OK &&
-           pith_encode(model, data, more, vae ? out : NULL, error) == PITH_OK &&
+           pith_encode(model, data, more, vae && !pith_get_config(model)->flow ? out : NULL,
+                       error) == PITH_OK &&
            pith_decode(model, more, data->labels, ROWS, out, error) == PITH_OK &&
            (!vae || pith_sample(model, ROWS, NULL, 1, out, error) == PITH_OK);
 }

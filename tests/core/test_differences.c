@@ -21,6 +21,16 @@ static double slope_towards(pith_model *model, const pith_data *batch, float *we
     return (summed_objective(model, batch) - centre) / step;
 }
 
+/* Under iwae, their gradient is the objective's only on average over the noise. */
+static size_t encoder_weights(const pith_model *model)
+{
+    pith_tensor_info info;
+    size_t count = 0;
+    for (size_t i = 0; pith_tensor_at(model, i, &info) && strstr(info.name, "encoder."); i++)
+        count += info.count;
+    return count;
+}
+
 static void check_differences(const char *settings, pith_isa isa, void (*describe)(pith_draft *))
 {
     char all[256];
@@ -42,10 +52,12 @@ static void check_differences(const char *settings, pith_isa isa, void (*describ
     set_weights(model, weights);
     double centre = summed_objective(model, &batch);
     const float *gradients = gradients_of(model);
-    /* Dividing by a deviation over a few values bends the objective sharply. */
-    const float step = config.norm == PITH_NORM_NONE ? STEP : STEP / 4;
+    /* Dividing by a deviation over a few values bends the objective sharply, and a weight that
+     * all pixels share meets many kinks. */
+    const bool bends = config.norm != PITH_NORM_NONE || (config.decoder && config.shape.width);
+    const float step = bends ? STEP / 4 : STEP;
 
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = config.iwae ? encoder_weights(model) : 0; i < count; i++) {
         double left = slope_towards(model, &batch, weights, i, -step, centre);
         double right = slope_towards(model, &batch, weights, i, step, centre);
         double tolerance = 2e-3 * (1 + fabsf(gradients[i]));
@@ -97,6 +109,13 @@ Test(differences, every_objective_has_the_slope_of_its_gradient)
         "residual=true hidden=6,6,2",
         "residual=true hidden=2 model=ae activation=relu",
         "residual=true norm=batch dropout=0.2 shape=3x2 conv=3 classes=3",
+        "prior=mixture prior-components=3 samples=2 beta=0.7",
+        "prior=mixture prior-components=3 samples=2 iwae=true flow=1",
+        "prior=mixture prior-components=3 free-bits=0.01",
+        "flow=2 classes=3",
+        "decoder=autoregressive decoder-width=4 likelihood=gaussian missing=true",
+        "decoder=autoregressive decoder-width=4 shape=3x2 decoder-reach=1 samples=2",
+        "decoder=autoregressive decoder-width=3 shape=2x1x3 decoder-reach=1 likelihood=mse",
     };
     FOR_EACH_ISA (isa) {
         for (size_t i = 0; i < COUNT_OF(objectives); i++)
@@ -104,11 +123,49 @@ Test(differences, every_objective_has_the_slope_of_its_gradient)
     }
 }
 
+/* The gradient by each of the encoder's last biases, over many batches of noise. */
+Test(differences, doubly_reparameterised_gradients_have_the_slope_of_the_mean_bound)
+{
+    enum { COPIES = 4096, UNITS = 2 };
+    static const char *const objectives[] = {"", "beta=0.5",
+                                             "flow=1 prior=mixture prior-components=3"};
+    for (size_t i = 0; i < COUNT_OF(objectives); i++) {
+        char all[256];
+        snprintf(all, sizeof all,
+                 "hidden=5 latent=2 activation=tanh batch-size=4096 samples=5 iwae=true %s",
+                 objectives[i]);
+        describe_case("%s", all);
+        const pith_config config = config_of(6, all);
+        pith_model *model = model_from(&config, (pith_options){.keep_gradients = true});
+        pith_data batch = random_rows(1, 6, 0.7);
+        batch.select = scratch(COPIES, sizeof(size_t));
+        batch.rows = COPIES;
+        float *weights = FLOATS(info_of(model).parameters);
+        for (size_t j = 0; j < info_of(model).parameters; j++)
+            weights[j] = random_uniform(-0.7F, 0.7F);
+        set_weights(model, weights);
+        const double centre = summed_objective(model, &batch);
+        const float *gradients = gradients_of(model);
+        for (size_t j = 0; j < (size_t)2 * UNITS; j++) {
+            const size_t at =
+                j % UNITS +
+                tensor_offset(model, j < UNITS ? "encoder.fc_mu.bias" : "encoder.fc_logvar.bias",
+                              NULL);
+            const double slope = (slope_towards(model, &batch, weights, at, STEP, centre) +
+                                  slope_towards(model, &batch, weights, at, -STEP, centre)) /
+                                 2;
+            ASSERT_NEAR(gradients[at] / COPIES, slope / COPIES, 0.035);
+            cr_expect_neq(gradients[at], 0);
+        }
+        pith_destroy(model);
+    }
+}
+
 Test(differences, a_value_with_several_readers_gets_the_sum_of_their_gradients)
 {
     FOR_EACH_ISA (isa) {
         check_differences("", isa, describe_branches);
-        check_differences("activation=relu samples=2 iwae=true", isa, describe_branches);
+        check_differences("activation=relu samples=2", isa, describe_branches);
         check_differences("activation=sigmoid likelihood=gaussian model=ae", isa,
                           describe_branches);
     }

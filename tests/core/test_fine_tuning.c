@@ -81,7 +81,8 @@ static void check_frozen(const pith_model *source, const pith_data *data, bool e
     const float *before = weights_of(source), *after = weights_of(model);
     pith_tensor_info info;
     for (size_t i = 0, at = 0; pith_tensor_at(model, i, &info); i++, at += info.count) {
-        const bool frozen = (strncmp(info.name, "encoder.", 8) == 0) == encoder;
+        const bool frozen =
+            (strstr(info.name, "encoder.") || strstr(info.name, "flow.")) == encoder;
         const bool same = same_bits(before + at, after + at, info.count * sizeof(float));
         /* A bias before batch normalisation is never trained. */
         cr_assert(frozen ? same : !same || strstr(info.name, "bias"), "%s: %s", current_case(),
@@ -124,7 +125,8 @@ Test(freezing, the_trained_part_has_the_gradient_that_it_has_in_the_whole_model)
                 set_weights(model, weights);
                 OK(pith_replay_step(model, &data, NULL, false, NULL, &last_error));
                 gradients[config.freeze] = gradients_of(model);
-                encoder = tensor_offset(model, "decoder.fc1.weight", NULL);
+                encoder = min_size(tensor_offset(model, "prior.logits", NULL),
+                                   tensor_offset(model, "decoder.fc1.weight", NULL));
                 count = info_of(model).parameters;
                 pith_destroy(model);
             }

@@ -73,7 +73,7 @@ static void replay(pith_model *model, const json_t *recorded, bool update)
     double kl = json_number_value(json_object_get(recorded, "kl"));
     double objective = json_number_value(json_object_get(recorded, "objective"));
     ASSERT_NEAR(losses.reconstruction, reconstruction, TOLERANCE * fabs(reconstruction));
-    ASSERT_NEAR(losses.kl, kl, TOLERANCE * kl);
+    ASSERT_NEAR(losses.kl, kl, TOLERANCE * fabs(kl));
     ASSERT_NEAR(losses.loss, reconstruction + kl, TOLERANCE * fabs(reconstruction + kl));
     ASSERT_NEAR(losses.objective, objective, TOLERANCE * fabs(objective));
 }

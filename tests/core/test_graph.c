@@ -73,7 +73,8 @@ static pith_section frozen_section;
 static void describe_frozen(pith_draft *d)
 {
     pith_assemble(d);
-    pith_freeze_section(d, frozen_section);
+    pith_freeze_ops(d, pith_section_start(&d->graph, frozen_section),
+                    d->graph.section_ends[frozen_section]);
 }
 
 static void check_frozen(const char *objective, const char *prefix)

@@ -118,19 +118,23 @@ Test(posterior, divergence_below_and_past_the_cap) { sweep_counts(check_divergen
 static void check_draw(const pith_kernels *kernels, size_t count)
 {
     const double ratio_weight = 0.25;
+    const pith_draw_weighting weights = {0.25F, 0.25F, 0.5F, count % 2};
     pith_posterior q = random_posterior(count);
     kernels->kl(&q, guarded_nans(count));
     const float *noise = guarded_uniform(count, -2, 2), *grad_z = guarded_uniform(count, -1, 1);
     float *z = guarded_nans(count), *grad_mu = guarded_uniform(count, 1, 1);
     float *grad_log_variance = guarded_uniform(count, 1, 1);
     double ratio = kernels->draw(&q, noise, z), expected = 0;
-    kernels->draw_gradient(&q, noise, grad_z, (float)ratio_weight, grad_mu, grad_log_variance);
+    kernels->draw_gradient(&q, noise, grad_z, weights, grad_mu, grad_log_variance);
     for (size_t i = 0; i < count; i++) {
         double offset = exp(q.log_variance[i] / 2.0) * noise[i], code = q.mean[i] + offset;
         double grad_code = grad_z[i] + ratio_weight * code;
+        if (weights.doubly)
+            grad_code = 0.5 * (grad_code - ratio_weight * noise[i] / exp(q.log_variance[i] / 2.0));
         ASSERT_CLOSE(z[i], code);
         ASSERT_CLOSE(grad_mu[i], 1 + grad_code);
-        ASSERT_CLOSE(grad_log_variance[i], 1 + (grad_code * offset - ratio_weight) / 2);
+        ASSERT_CLOSE(grad_log_variance[i],
+                     1 + (grad_code * offset - (weights.doubly ? 0 : ratio_weight)) / 2);
         expected += (code * code - pow(noise[i], 2) - q.log_variance[i]) / 2;
     }
     ASSERT_NEAR(ratio, expected, 5e-6 * (double)count);

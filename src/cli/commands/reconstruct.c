@@ -13,7 +13,9 @@ static pith_status reconstruct(cli_job *job)
     output.full_scale = full_scale;
     float *values;
     PITH_TRY(output_reserve(job, &output, &values));
-    PITH_TRY(pith_reconstruct(job->model, rows, values, job->error));
+    const uint32_t steps = (uint32_t)job->flags[FLAG_MCMC].whole;
+    PITH_TRY(steps ? pith_refine(job->model, rows, steps, job->asked.seed, NULL, values, job->error)
+                   : pith_reconstruct(job->model, rows, values, job->error));
     return output_write(job, &output);
 }
 
@@ -24,7 +26,7 @@ const cli_command reconstruct_command = {
     .flags = " -o OUT",
     .summary = "encode and decode each row, filling in missing cells",
     .details = "Decodes the mean of each row's posterior, in the units of DATA. A table's missing "
-               "cells come back filled in.",
+               "cells come back filled in. With --mcmc, so do the NaN pixels of an image.",
     .example = "pith reconstruct model.safetensors mnist --limit 64 -o again.png",
     .run = reconstruct,
 };

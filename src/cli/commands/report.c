@@ -17,6 +17,33 @@ static const char *last_name(const char *path)
     return is_standard_stream(path) ? "standard input" : name;
 }
 
+static const char *with_folder(const char *path)
+{
+    const char *start = strrchr(path, '/');
+    while (start && start > path && start[-1] != '/')
+        start--;
+    return start ? start : path;
+}
+
+/* The other model may take the columns in another order, so it reads the rows itself. */
+static pith_status add_other_model(cli_job *job, const char *path, pith_report_input *input)
+{
+    PITH_TRY(job_load(job, path, &job->against));
+    if (is_standard_stream(job->data_path))
+        return WRONG_CALL(job, "--against reads DATA once for each model, so it must be a file");
+    pith_read_options options = job_read_options(job, PITH_SPLIT_TEST);
+    options.model = job->against;
+    PITH_TRY(job_read(job, job->data_path, &options, &job->other));
+    input->against = job->against;
+    input->against_data = &job->other->data;
+    input->against_name = last_name(path);
+    if (!strcmp(input->against_name, input->model_name)) { /* then the folders tell them apart */
+        input->model_name = with_folder(job->model_path);
+        input->against_name = with_folder(path);
+    }
+    return PITH_OK;
+}
+
 static pith_status report(cli_job *job)
 {
     if (!has_ending(job->output, ".html") && !has_ending(job->output, ".htm"))
@@ -31,6 +58,8 @@ static pith_status report(cli_job *job)
                                .column_names = set->columns.count ? set->columns.text : NULL,
                                .label_names = set->classes.text,
                                .label_count = set->classes.count};
+    if (job->flags[FLAG_AGAINST].given)
+        PITH_TRY(add_other_model(job, job->flags[FLAG_AGAINST].text, &input));
     pith_analysis_options options = job_analysis_options(job);
     pith_diagnosis diagnosis;
     signals_defer(); /* the options' callback stops the work, and no half-written file stays */

@@ -1,5 +1,7 @@
 #include "cli/command.h"
+#include "cli/console.h"
 #include "cli/output.h"
+#include "cli/paths.h"
 
 static pith_status sample_mixture(cli_job *job, size_t rows, const int32_t *labels, float *values)
 {
@@ -9,10 +11,27 @@ static pith_status sample_mixture(cli_job *job, size_t rows, const int32_t *labe
                                values, job->error);
 }
 
+static pith_status sample_by_rejection(cli_job *job, size_t rows, const int32_t *labels,
+                                       float *values)
+{
+    pith_analysis_options options = job_analysis_options(job);
+    PITH_TRY(pith_sample_rejection(job->model, &job->data->data, rows, labels, &options, values,
+                                   &job->acceptance, job->error));
+    if (!job->flags[FLAG_JSON].given || is_standard_stream(job->output))
+        notice("accepted %.1f%% of the prior's draws", 100 * job->acceptance);
+    return PITH_OK;
+}
+
 static pith_status sample(cli_job *job)
 {
-    job->data_path = job->flags[FLAG_MIXTURE].text;
-    if (job->flags[FLAG_COMPONENTS].given && !job->data_path)
+    const char *mixture = job->flags[FLAG_MIXTURE].text,
+               *rejection = job->flags[FLAG_REJECTION].text;
+    job->data_path = mixture ? mixture : rejection;
+    if (mixture && rejection)
+        return WRONG_CALL(
+            job,
+            "--mixture replaces the prior, whose draws --rejection would sift; give one of them");
+    if (job->flags[FLAG_COMPONENTS].given && !mixture)
         return WRONG_CALL(job, "--components needs --mixture DATA");
     PITH_TRY(job_load_model(job));
     if (job->data_path)
@@ -28,7 +47,7 @@ static pith_status sample(cli_job *job)
     PITH_TRY(output_reserve(job, &output, &values));
     PITH_TRY(job_class_labels(job, rows, &labels));
     if (job->data_path)
-        PITH_TRY(sample_mixture(job, rows, labels, values));
+        PITH_TRY((mixture ? sample_mixture : sample_by_rejection)(job, rows, labels, values));
     else
         PITH_TRY(pith_sample(job->model, rows, labels, job->asked.seed, values, job->error));
     return output_write(job, &output);
@@ -43,6 +62,7 @@ const cli_command sample_command = {
     .details =
         "Decodes draws from the prior. With --mixture they come from where DATA's codes lie, "
         "which avoids the holes in the latent space and lets a plain auto-encoder generate. "
+        "--rejection keeps to the prior, and drops its draws in the holes. "
         "Without --class, a conditional model takes its classes in turn.",
     .example = "pith sample model.safetensors -n 64 -o digits.png",
     .run = sample,

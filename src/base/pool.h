@@ -1,6 +1,6 @@
-/* Allocations that are released together. Header-only, because the report uses it too. */
-#ifndef PITH_ANALYSIS_POOL_H
-#define PITH_ANALYSIS_POOL_H
+/* Allocations that are released together. */
+#ifndef PITH_BASE_POOL_H
+#define PITH_BASE_POOL_H
 
 #include "base/error.h"
 #include "base/sizes.h"

@@ -1,0 +1,110 @@
+/* How far samples are from the data, by each feature's mean and deviation as the model sees them.
+ * An independent decoder's samples leave the noise out, so their deviations are held against the
+ * reconstructions'. */
+#include "analysis/cancel.h"
+#include "analysis/measures.h"
+#include "base/pool.h"
+
+#include <float.h>
+#include <math.h>
+
+enum { SAMPLE_ROWS = 512, FEWEST_ROWS = 100, CHUNK_ROWS = 128 };
+enum { DATA, REBUILT, SAMPLED, SOURCES };
+#define FARTHEST 5.0F /* a few far values must not decide a feature's figures */
+
+typedef struct moments {
+    double count, sum, squares;
+} moments;
+
+static void add_rows(moments *m, const float *values, size_t rows, size_t features)
+{
+    for (size_t i = 0; i < rows * features; i++) {
+        const double x = isnan(values[i]) ? 0 : fmaxf(fminf(values[i], FARTHEST), -FARTHEST);
+        moments *own = &m[i % features];
+        *own = (moments){own->count + !isnan(values[i]), own->sum + x, own->squares + x * x};
+    }
+}
+
+static double mean_of(moments m) { return m.sum / m.count; }
+
+static double deviation_of(moments m)
+{
+    return sqrt(fmax(m.squares / m.count - mean_of(m) * mean_of(m), 0));
+}
+
+typedef struct survey {
+    pith_model *model;
+    const float *offset, *factor;
+    float *seen, *made; /* [CHUNK_ROWS][features] */
+    moments *sums;      /* [SOURCES][features] */
+} survey;
+
+static pith_status add_chunk(const survey *s, const pith_data *chunk, uint64_t seed,
+                             pith_error *error)
+{
+    const size_t features = chunk->features;
+    int32_t labels[CHUNK_ROWS] = {0};
+    PITH_TRY(pith_reconstruct_scaled(s->model, chunk, s->seen, s->made, error));
+    add_rows(s->sums + DATA * features, s->seen, chunk->rows, features);
+    add_rows(s->sums + REBUILT * features, s->made, chunk->rows, features);
+    for (size_t row = 0; chunk->labels && row < chunk->rows; row++)
+        labels[row] = chunk->labels[chunk->select[row]];
+    PITH_TRY(pith_sample(s->model, chunk->rows, labels, seed, s->made, error));
+    for (size_t i = 0; i < chunk->rows * features; i++)
+        s->made[i] = (s->made[i] - s->offset[i % features]) * s->factor[i % features];
+    add_rows(s->sums + SAMPLED * features, s->made, chunk->rows, features);
+    return PITH_OK;
+}
+
+static void compare(const survey *s, size_t features, pith_diagnosis *diagnosis)
+{
+    const bool draws = pith_capabilities(pith_get_config(s->model)) & PITH_HAS_AUTOREGRESSION;
+    double spread = 0, shift = 0, stretch = 0, expected = 0, found = 0;
+    for (size_t j = 0; j < features; j++) {
+        const moments data = s->sums[DATA * features + j], made = s->sums[SAMPLED * features + j];
+        /* Beside a large offset, a sample has lost its digits. */
+        if (data.count < 2 || FLT_EPSILON * fabsf(s->offset[j] * s->factor[j]) > 0.1F)
+            continue;
+        const double wanted = deviation_of(draws ? data : s->sums[REBUILT * features + j]);
+        spread += pow(deviation_of(data), 2);
+        shift += pow(mean_of(made) - mean_of(data), 2);
+        stretch += pow(deviation_of(made) - wanted, 2);
+        expected += wanted * wanted;
+        found += pow(deviation_of(made), 2);
+    }
+    if (spread > 0 && expected > 0) {
+        diagnosis->sample_mismatch = sqrt((shift + stretch) / spread);
+        diagnosis->sample_spread = sqrt(found / expected);
+    }
+}
+
+pith_status pith_measure_samples(pith_model *model, const pith_data *data,
+                                 const pith_analysis_options *options, pith_diagnosis *diagnosis,
+                                 pith_error *error)
+{
+    diagnosis->sample_mismatch = diagnosis->sample_spread = NAN;
+    if (!(pith_capabilities(pith_get_config(model)) & PITH_HAS_PRIOR) || data->rows < FEWEST_ROWS)
+        return PITH_OK;
+    const size_t features = data->features;
+    size_t indices[SAMPLE_ROWS];
+    const pith_data sample = pith_subsample(data, SAMPLE_ROWS, options->seed, indices);
+    memory_pool pool = {0};
+    survey s = {.model = model,
+                .seen = pool_take(&pool, features, sizeof(float[CHUNK_ROWS])),
+                .made = pool_take(&pool, features, sizeof(float[CHUNK_ROWS])),
+                .sums = pool_take(&pool, features, sizeof(moments[SOURCES]))};
+    pith_get_scaling(model, &s.offset, &s.factor);
+    pith_status status = pool.failed ? PITH_OUT_OF_MEMORY(error) : PITH_OK;
+    for (size_t first = 0; status == PITH_OK && first < sample.rows; first += CHUNK_ROWS) {
+        pith_data chunk = sample;
+        chunk.select += first;
+        chunk.rows = min_size(CHUNK_ROWS, sample.rows - first);
+        status = check_cancelled(options, error);
+        if (status == PITH_OK)
+            status = add_chunk(&s, &chunk, options->seed + first, error);
+    }
+    if (status == PITH_OK)
+        compare(&s, features, diagnosis);
+    pool_release(&pool);
+    return status;
+}
