@@ -16,6 +16,7 @@ from chart import draw_chart
 from jobs import TABLE, Settings
 from race import Epoch, peer_trainer, pith_trainer, race
 from runs import (
+    AVX2_ONLY,
     FOLDER,
     against_target,
     idx_file,
@@ -31,13 +32,6 @@ LOSS_TOLERANCE = 0.03  # each draws its own weights and noise; seeds differ by 2
 TWICE, SMALL = (2.0, 2.0), (2.0, 2.2)
 CONVOLUTIONAL = Settings(conv=(32, 64), hidden=())
 INFERENCE_PEERS = ("ONNX Runtime", "PyTorch", "JAX")
-# These hold the peers to AVX2 on a machine that has more. ONNX Runtime has no such switch.
-AVX2_ONLY = {
-    "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
-    "ATEN_CPU_CAPABILITY": "avx2",
-    "ONEDNN_MAX_CPU_ISA": "AVX2",
-    "MKL_ENABLE_INSTRUCTIONS": "AVX2",
-}
 
 
 @dataclasses.dataclass(frozen=True)

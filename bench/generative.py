@@ -1,7 +1,7 @@
 """Times training, AIS and sampling with the autoregressive decoder and the mixture prior, in pith, JAX
 and PyTorch by turns. Exits 1 if their results differ.
 
-    bench/run generative IMAGES [--threads 2]
+    bench/run generative IMAGES [--threads 2] [--isa avx2]
 
 IMAGES is an IDX file of black and white digits, such as the fixed binarisation of MNIST.
 """
@@ -16,12 +16,18 @@ from collections.abc import Callable
 from pathlib import Path
 
 from jobs import Settings
-from runs import against_target, print_header, print_row, run_pith
+from runs import AVX2_ONLY, against_target, print_header, print_row, run_pith
 
 TARGET, ROUNDS = 3, 4
 TRAINING_ROWS, ANNEALED_ROWS, STEPS, SAMPLES = 2560, 32, 12, 2048
 SETTINGS = Settings(
-    hidden=(200,), latent=32, decoder="autoregressive", decoder_hints=8, prior="mixture", lr=2e-3
+    conv=(16, 32),
+    hidden=(256,),
+    latent=32,
+    decoder="autoregressive",
+    decoder_hints=8,
+    prior="mixture",
+    lr=2e-3,
 )
 PLAIN_RUN = ("--lr-schedule", "constant", "--lr-warmup", 0, "--kl-warmup", 0, "--free-bits", 0)
 PLAIN_ADAM = ("--adam-beta2", 0.999, "--weight-decay", 0, "--validation", 0)
@@ -55,7 +61,9 @@ def main() -> None:
     parser.add_argument("pith", type=Path)
     parser.add_argument("images", type=Path)
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--isa", default="auto", help="avx2 holds the peers to it too")
     args = parser.parse_args()
+    os.environ |= AVX2_ONLY if args.isa == "avx2" else {}
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[: args.threads])
 
     # The peers size their pools of threads as they are imported.
@@ -75,9 +83,10 @@ def main() -> None:
         run_pith(
             args.pith, *train, *PLAIN_RUN, *PLAIN_ADAM, "-o", fresh, "--epochs", 1, "--limit", 1
         )
-        run_pith(args.pith, *train, "-o", trained, "--epochs", 3, "--limit", 20000)
-        learner, own = (library.Model(shared, path, "auto") for path in (fresh, trained))
+        run_pith(args.pith, *train, "-o", trained, "--epochs", 4, "--lr", 6e-3)
+        learner, own = (library.Model(shared, path, args.isa) for path in (fresh, trained))
         start, model = (AutoEncoder(SETTINGS).load(path).eval() for path in (fresh, trained))
+    model = model.to(memory_format=torch.channels_last)
     annealed = images[:ANNEALED_ROWS]
     out = torch.empty(SAMPLES, SETTINGS.features)
     draw = own.call("sample", out, out)

@@ -1,5 +1,5 @@
-"""Training, AIS and sampling in JAX, for a grey autoregressive model with a mixture prior and one
-hidden layer. Each starts from the weights of a PyTorch model."""
+"""Training, AIS and sampling in JAX, for a grey autoregressive model with a mixture prior, two
+convolutions and one hidden layer. Each starts from the weights of a PyTorch model."""
 
 import itertools
 from collections.abc import Callable
@@ -10,31 +10,50 @@ import jax
 import jax.numpy as jnp
 import optax
 from jax import Array
+from jax_training import LAYOUT
 from jobs import Settings
 from torch import Tensor
 from torch_generative import PRIOR_VARIANCE_FLOOR
-from torch_vae import PRIOR_PACE, AutoEncoder
+from torch_vae import BRISK, AutoEncoder
 
 Weights = dict[str, Array]
 
 
 def weights_of(model: AutoEncoder) -> Weights:
+    def inputs_first(t: Tensor) -> Tensor:
+        return t.permute(2, 3, 1, 0) if t.dim() == 4 else t.T
+
     tensors = model.tensors().items()
-    return {name: jnp.array((t.T if name.endswith("weight") else t).numpy()) for name, t in tensors}
+    return {
+        k: jnp.array((inputs_first(t) if k.endswith("weight") else t).numpy()) for k, t in tensors
+    }
 
 
 def linear(w: Weights, name: str, x: Array) -> Array:
     return x @ w[f"{name}.weight"] + w.get(f"{name}.bias", 0)
 
 
-def encode(w: Weights, x: Array) -> tuple[Array, Array]:
-    hidden = jax.nn.relu(linear(w, "encoder.fc1", x))
+def encode(w: Weights, x: Array, s: Settings) -> tuple[Array, Array]:
+    h = x.reshape(-1, s.shape[1], s.shape[0], 1)
+    for name in ("encoder.conv1", "encoder.conv2"):
+        h = jax.lax.conv_general_dilated(
+            h, w[f"{name}.weight"], (2, 2), "SAME", dimension_numbers=LAYOUT
+        )
+        h = jax.nn.relu(h + w[f"{name}.bias"])
+    hidden = jax.nn.relu(linear(w, "encoder.fc1", h.reshape(len(x), -1)))
     return linear(w, "encoder.fc_mu", hidden), linear(w, "encoder.fc_logvar", hidden)
 
 
 def hints_of(w: Weights, z: Array, s: Settings) -> Array:
-    output = linear(w, "decoder.fc2", jax.nn.relu(linear(w, "decoder.fc1", z)))
-    return output.reshape(*z.shape[:-1], s.features, -1)
+    width, height, channels = s.images()[-1]
+    h = linear(w, "decoder.fc2", jax.nn.relu(linear(w, "decoder.fc1", z)))
+    h = h.reshape(-1, height, width, channels)
+    for name in ("decoder.deconv1", "decoder.deconv2"):
+        h = jax.lax.conv_transpose(
+            jax.nn.relu(h), w[f"{name}.weight"], (2, 2), "SAME", transpose_kernel=True
+        )
+        h = h + w[f"{name}.bias"]
+    return h.reshape(*z.shape[:-1], s.features, -1)
 
 
 def windows_of(x: Array, s: Settings) -> Array:
@@ -70,7 +89,7 @@ def costs(w: Weights, x: Array, given: Any, noise: Array, s: Settings) -> Array:
 
 
 def look_at(w: Weights, x: Array, s: Settings) -> Any:
-    return encode(w, x), see(w, windows_of(x, s))
+    return encode(w, x, s), see(w, windows_of(x, s))
 
 
 def epoch(model: AutoEncoder, images: Tensor) -> Callable[[], float]:
@@ -87,7 +106,7 @@ def epoch(model: AutoEncoder, images: Tensor) -> Callable[[], float]:
         key, noise_key = jax.random.split(key)
         value, gradients = jax.value_and_grad(loss)(w, x, noise_key)
         updates, moments = adam.update(gradients, moments)
-        w = {k: w[k] + updates[k] * (PRIOR_PACE if k.startswith("prior.") else 1) for k in w}
+        w = {k: w[k] + updates[k] * (BRISK if k.startswith("prior.") else 1) for k in w}
         return (w, moments, key), value
 
     def run() -> float:

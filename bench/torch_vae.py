@@ -18,7 +18,7 @@ from torch.nn import functional
 from torch_generative import Columns, Flow, MixturePrior, Pixels, importance_bound
 
 LOG_VARIANCE_CAP = 12.0
-PRIOR_PACE = 10
+BRISK = 10  # times the learning rate, for the parameters that pith calls so
 ACTIVATIONS = {"relu": torch.relu, "tanh": torch.tanh, "sigmoid": torch.sigmoid}
 
 
@@ -130,13 +130,13 @@ class AutoEncoder(nn.Module):
 
     def optimiser(self, fused: bool = False) -> torch.optim.Optimizer:
         s = self.settings
+        brisk = ("prior.", "pixels.mixing.") + (("pith.",) if s.decoder == "autoregressive" else ())
+        named = dict(self.named_parameters())
         groups: list[dict[str, Any]] = [
-            {"params": [p for name, p in self.named_parameters() if not name.startswith("prior.")]}
+            {"params": [p for k, p in named.items() if not k.startswith(brisk)]}
         ]
-        if s.prior == "mixture":
-            groups.append(
-                {"params": self.prior.parameters(), "lr": PRIOR_PACE * s.lr, "weight_decay": 0}
-            )
+        if others := [p for k, p in named.items() if k.startswith(brisk)]:
+            groups.append({"params": others, "lr": BRISK * s.lr, "weight_decay": 0})
         return torch.optim.AdamW(groups, s.lr, weight_decay=s.weight_decay, fused=fused)
 
     def with_labels(self, values: Tensor, labels: Tensor | None) -> Tensor:

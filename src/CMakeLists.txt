@@ -14,7 +14,7 @@ target_sources(pith_objects PRIVATE
   latents/deterministic.c latents/flow.c latents/gaussian.c latents/mixture_prior.c
   latents/normal_prior.c
   autoregressive/columns.c autoregressive/pixel_network.c autoregressive/pixels.c
-  autoregressive/pixel_sweep.c autoregressive/sweep.c autoregressive/window.c
+  autoregressive/pixel_slopes.c autoregressive/pixel_sweep.c autoregressive/sweep.c autoregressive/window.c
   model/assemble.c model/best_weights.c model/blueprint.c model/kinds.c model/model.c
   model/parameters.c model/plan.c model/reader.c model/scaling.c model/schema.c model/source.c
   model/thread_contexts.c

@@ -305,8 +305,8 @@ PITH_API pith_status pith_encode(pith_model *model, const pith_data *data, float
                                  float *log_variances, pith_error *error);
 
 /* codes[rows][latent] to the decoder's means out[rows][features], in the training data's units. A
- * conditional model needs labels[rows]. With PITH_HAS_AUTOREGRESSION, each mean is given the
- * likeliest values before it. */
+ * conditional model needs labels[rows]. With PITH_HAS_AUTOREGRESSION, each mean is given typical
+ * values before it, which are the same at every call. */
 PITH_API pith_status pith_decode(pith_model *model, const float *codes, const int32_t *labels,
                                  size_t rows, float *out, pith_error *error);
 

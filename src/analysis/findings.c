@@ -51,7 +51,15 @@ static void find_unlike_samples(const pith_config *config, pith_diagnosis *diagn
         "deviation, and samples vary %.0f%% as much as they should. Rows of another kind than the "
         "training rows would show the same.",
         100 * diagnosis->sample_mismatch, 100 * diagnosis->sample_spread);
-    advise_on_prior(config, f);
+    if (!has(config, PITH_HAS_AUTOREGRESSION)) {
+        advise_on_prior(config, f);
+        return;
+    }
+    const bool holes = diagnosis->hole_share > MANY_HOLES && config->prior == PITH_PRIOR_NORMAL;
+    SAY(f->remedy,
+        "Each value is drawn given the last ones, so small errors grow. Train longer, with "
+        "`--epochs %.0f%s`.",
+        fmax(4.0 * config->epochs, 20), holes ? " --prior mixture" : "");
 }
 
 static void find_holes(const pith_config *config, pith_diagnosis *diagnosis)

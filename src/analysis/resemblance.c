@@ -1,6 +1,7 @@
 /* How far samples are from the data, by each feature's mean and deviation as the model sees them.
  * An independent decoder's samples leave the noise out, so their deviations are held against the
- * reconstructions'. */
+ * reconstructions'. An autoregressive one's are held against the data's, and so are the deviations
+ * of the steps from each value to the next. */
 #include "analysis/cancel.h"
 #include "analysis/measures.h"
 #include "base/pool.h"
@@ -9,7 +10,7 @@
 #include <math.h>
 
 enum { SAMPLE_ROWS = 512, FEWEST_ROWS = 100, CHUNK_ROWS = 128 };
-enum { DATA, REBUILT, SAMPLED, SOURCES };
+enum { DATA, REBUILT, SAMPLED, DATA_STEPS, SAMPLED_STEPS, SOURCES };
 #define FARTHEST 5.0F /* a few far values must not decide a feature's figures */
 
 typedef struct moments {
@@ -23,6 +24,17 @@ static void add_rows(moments *m, const float *values, size_t rows, size_t featur
         moments *own = &m[i % features];
         *own = (moments){own->count + !isnan(values[i]), own->sum + x, own->squares + x * x};
     }
+}
+
+/* Overwrites the values. In an image, a step leads to the same channel of the next pixel. */
+static void add_steps(moments *m, float *values, size_t rows, const pith_config *config)
+{
+    const size_t features = config->features, reach = max_size(config->shape.channels, 1);
+    for (size_t i = 0; i < rows * features; i++)
+        values[i] = i % features + reach < features
+                        ? (values[i + reach] - values[i]) * (float)M_SQRT1_2
+                        : 0;
+    add_rows(m, values, rows, features);
 }
 
 static double mean_of(moments m) { return m.sum / m.count; }
@@ -43,9 +55,11 @@ static pith_status add_chunk(const survey *s, const pith_data *chunk, uint64_t s
                              pith_error *error)
 {
     const size_t features = chunk->features;
+    const pith_config *config = pith_get_config(s->model);
     int32_t labels[CHUNK_ROWS] = {0};
     PITH_TRY(pith_reconstruct_scaled(s->model, chunk, s->seen, s->made, error));
     add_rows(s->sums + DATA * features, s->seen, chunk->rows, features);
+    add_steps(s->sums + DATA_STEPS * features, s->seen, chunk->rows, config);
     add_rows(s->sums + REBUILT * features, s->made, chunk->rows, features);
     for (size_t row = 0; chunk->labels && row < chunk->rows; row++)
         labels[row] = chunk->labels[chunk->select[row]];
@@ -53,6 +67,7 @@ static pith_status add_chunk(const survey *s, const pith_data *chunk, uint64_t s
     for (size_t i = 0; i < chunk->rows * features; i++)
         s->made[i] = (s->made[i] - s->offset[i % features]) * s->factor[i % features];
     add_rows(s->sums + SAMPLED * features, s->made, chunk->rows, features);
+    add_steps(s->sums + SAMPLED_STEPS * features, s->made, chunk->rows, config);
     return PITH_OK;
 }
 
@@ -69,6 +84,10 @@ static void compare(const survey *s, size_t features, pith_diagnosis *diagnosis)
         spread += pow(deviation_of(data), 2);
         shift += pow(mean_of(made) - mean_of(data), 2);
         stretch += pow(deviation_of(made) - wanted, 2);
+        const moments steps = s->sums[DATA_STEPS * features + j];
+        if (draws && steps.count >= 2)
+            stretch +=
+                pow(deviation_of(s->sums[SAMPLED_STEPS * features + j]) - deviation_of(steps), 2);
         expected += wanted * wanted;
         found += pow(deviation_of(made), 2);
     }

@@ -11,13 +11,9 @@
 pith_id pith_add_pixel_decoder(pith_draft *d);
 pith_id pith_add_column_decoder(pith_draft *d);
 
-typedef struct pith_sweep {
-    bool draws;      /* the values are drawn, with the pass's seed; else each is the likeliest */
-    bool uses_known; /* a cell of the context's `target` that is not NaN is taken as it is */
-} pith_sweep;
-
 /* After the decoder's section, on one draw a row: chooses the values one after another, and leaves
- * them in the context's `preceding`. The start of each row of its `output` gets their means. */
+ * them in the context's `preceding`. Unless all are drawn, the start of each row of its `output`
+ * gets their means. */
 void pith_sweep_rows(pith_pass *pass, pith_sweep sweep);
 
 /* For a sweeper: settles one feature of some rows, given the likelihood's outputs[rows.count].

@@ -28,7 +28,7 @@ size_t pith_lay_out_pixel_tile(const pith_kernels *kernels, const pith_pixel_net
     t->windows = carve(&c, PITH_PIXEL_TILE * t->window_stride);
     t->hints = carve(&c, PITH_PIXEL_TILE * net->hints.depth);
     t->from_window = carve(&c, layer);
-    t->columns = carve(&c, PITH_PIXEL_TILE * net->hints.depth);
+    t->columns = carve(&c, PITH_PIXEL_TILE * round_up(net->hints.depth, kernels->lanes));
     for (size_t i = 0; i < net->depth; i++) {
         const pith_matrix *weights = &net->weights[i];
         const size_t masks = 2 * pith_pattern_masks(PITH_PIXEL_TILE, weights->depth);
@@ -71,10 +71,7 @@ static void run_layer(const pith_pixel_network *net, pith_pixel_tile *t, size_t 
     pith_multiply_whole(t->kernels, job, t->nonzeros[layer]);
 }
 
-void pith_see_windows(const pith_pixel_network *net, pith_pixel_tile *t)
-{
-    run_layer(net, t, 0);
-}
+void pith_see_windows(const pith_pixel_network *net, pith_pixel_tile *t) { run_layer(net, t, 0); }
 
 void pith_see_hints(const pith_pixel_network *net, pith_pixel_tile *t)
 {
@@ -96,11 +93,11 @@ static void project(const pith_pixel_tile *t, const pith_matrix *matrix, const f
 {
     for (size_t panel = 0; panel < matrix->panels.count; panel++) {
         const span part = pith_panel(matrix->panels, panel);
-        t->kernels->dot_product(&(pith_product){
-            matrix->depth, part.count, t->rows,
-            matrix->trained.weights + pith_offset(matrix, part, 0), part.count, 1,
-            units + part.first, t->stride, panel ? t->columns : NULL, PITH_PIXEL_TILE,
-            .c = t->columns, PITH_PIXEL_TILE});
+        t->kernels->dot_product(
+            &(pith_product){matrix->depth, part.count, t->rows,
+                            matrix->trained.weights + pith_offset(matrix, part, 0), part.count, 1,
+                            units + part.first, t->stride, panel ? t->columns : NULL,
+                            PITH_PIXEL_TILE, .c = t->columns, PITH_PIXEL_TILE});
     }
 }
 
@@ -126,8 +123,9 @@ static float *back_through(const pith_pixel_network *net, const pith_pixel_tile 
     if (dx && net->hints.width < t->stride)
         memset(dx, 0, t->rows * t->stride * sizeof *dx);
     add_gradients(t, &net->weights[layer], input_of(net, t, layer), dy, t->nonzeros[layer], dx);
-    add_gradients(t, &net->biases[layer], (pith_operand){.values = &one, .rows = t->rows, .columns = 1},
-                  dy, SIZE_MAX, NULL);
+    add_gradients(t, &net->biases[layer],
+                  (pith_operand){.values = &one, .rows = t->rows, .columns = 1}, dy, SIZE_MAX,
+                  NULL);
     return dx;
 }
 

@@ -8,7 +8,7 @@ typedef struct sweeping {
     const pith_pass *pass;
     span rows;
     pith_pixel_tile tile;
-    uint8_t places[PITH_PIXEL_TILE]; /* of the tile's rows among `rows` */
+    uint16_t places[PITH_PIXEL_TILE]; /* of the tile's rows among `rows` */
 } sweeping;
 
 static uint8_t *reached_of(const sweeping *s, size_t row)
@@ -21,11 +21,14 @@ static void run_network(sweeping *s, pith_point at, size_t pixel)
     const pith_pixel_node *self = s->self;
     const size_t hints = self->net.hints.depth;
     pith_pixel_tile *t = &s->tile;
-    t->rows = 0;
-    for (size_t i = 0; i < s->rows.count; i++) {
-        s->places[t->rows] = (uint8_t)i;
-        t->rows += reached_of(s, s->rows.first + i)[pixel];
+    const size_t pixels = self->window.width * self->window.height;
+    const uint8_t *reached = reached_of(s, s->rows.first) + pixel;
+    size_t places = 0;
+    for (size_t i = 0, count = s->rows.count; i < count; i++) {
+        s->places[places] = (uint16_t)i;
+        places += reached[i * pixels];
     }
+    t->rows = places;
     if (t->rows == 0)
         return;
     for (size_t i = 0; i < t->rows; i++) {
@@ -33,7 +36,7 @@ static void run_network(sweeping *s, pith_point at, size_t pixel)
         pith_gather_windows(&self->window, pith_values_at(&self->node.in[PITH_PRECEDING], row), &at,
                             1, t->windows + i * t->window_stride, 0);
         pith_copy_run(t->hints + i * hints,
-                        pith_values_at(&self->node.in[PITH_DECODED], row) + pixel * hints, hints);
+                      pith_values_at(&self->node.in[PITH_DECODED], row) + pixel * hints, hints);
     }
     pith_see_windows(&self->net, t);
     pith_see_hints(&self->net, t);
@@ -46,9 +49,14 @@ static void choose_channel(const sweeping *s, pith_point at, size_t pixel, size_
     const pith_matrix *mixing = &s->self->net.mixing;
     const size_t first = pixel * s->self->net.channels, count = s->rows.count;
     float outputs[PITH_PIXEL_TILE];
-    for (size_t i = 0; i < count; i++)
-        outputs[i] = pith_values_at(&node->in[PITH_DECODED],
-                                    s->rows.first + i)[pixel * s->self->net.hints.depth + channel];
+    const size_t hints = s->self->net.hints.depth, stride = node->in[PITH_DECODED].stride;
+    const float *own =
+        pith_values_at(&node->in[PITH_DECODED], s->rows.first) + pixel * hints + channel;
+    for (size_t i = 0; i < count; i++, own += stride) {
+        outputs[i] = *own;
+        __builtin_prefetch(own +
+                           max_size(hints, PITH_LINE)); /* no core follows so many rows by itself */
+    }
     for (size_t earlier = 0; earlier < channel; earlier++) {
         const float weight = mixing->trained.weights[pith_element(mixing, earlier, channel)];
         for (size_t i = 0; i < count; i++)

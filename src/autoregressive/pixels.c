@@ -5,7 +5,8 @@
  *   - a linear function of its own earlier channels.
  * The network has nothing to go by where the window is all zeros, and is left out there.
  *
- * The backward pass runs the network again: keeping its units for a whole batch would cost more. */
+ * The backward pass runs the network again: keeping its units for a whole batch would cost more.
+ */
 #include "autoregressive/pixels.h"
 
 #include "graph/builder.h"
@@ -36,6 +37,7 @@ typedef struct image_job {
     const pith_pixel_network *net;
     const pith_pass *pass;
     size_t row;
+    size_t done; /* pixels in its earlier tiles */
     bool backward;
     pith_pixel_tile tile;
     pith_point points[PITH_PIXEL_TILE];
@@ -66,6 +68,16 @@ static void predict(image_job *job, size_t at)
     }
 }
 
+static void keep_slopes(const image_job *job, size_t at)
+{
+    const pith_pixel_node *self = job->self;
+    const size_t hints = job->net->hints.depth, stride = self->transposed[0].panels.padded;
+    const float *found = pith_find_slopes(self, &job->tile);
+    float *kept = self->slopes + at * self->node.in[PITH_DECODED].stride + job->done * hints;
+    for (size_t i = 0; i < job->tile.rows; i++)
+        pith_copy_run(kept + i * hints, found + i * stride, hints);
+}
+
 static void differentiate(image_job *job, size_t at)
 {
     const pith_node *node = &job->self->node;
@@ -92,9 +104,12 @@ static void run_tile(image_job *job, const float *image)
     for (size_t at = job->row; at < job->pass->rows * job->pass->draws; at += job->pass->rows) {
         see_draw(job, at);
         (job->backward ? differentiate : predict)(job, at);
+        if (job->self->slopes && job->pass->backward_follows)
+            keep_slopes(job, at);
     }
     if (job->backward)
         pith_back_to_windows(job->net, tile);
+    job->done += tile->rows;
     tile->rows = 0;
 }
 
@@ -102,6 +117,7 @@ static void run_network(image_job *job, const float *image)
 {
     const pith_window *w = &job->self->window;
     uint8_t *reached = job->self->reached + job->row * w->width * w->height;
+    job->done = 0;
     if (!job->backward)
         pith_find_reached(w, image, reached);
     for (uint32_t y = 0; y < w->height; y++) {
@@ -123,7 +139,8 @@ static void start_prediction(const image_job *job, const float *image, size_t at
 {
     const pith_node *node = &job->self->node;
     const pith_matrix *mixing = &job->net->mixing;
-    const size_t channels = job->net->channels, width = node->out.width, hints = job->pass->config->decoder_hints;
+    const size_t channels = job->net->channels, width = node->out.width,
+                 hints = job->pass->config->decoder_hints;
     const float *outputs = pith_values_at(&node->in[PITH_DECODED], at);
     float *out = pith_values_at(&node->out, at);
     for (size_t c = 0; c < channels; c++) {
@@ -142,7 +159,8 @@ static void start_gradient(const image_job *job, const float *image, size_t at)
     const pith_node *node = &job->self->node;
     const pith_view *in = &node->in[PITH_DECODED];
     const pith_matrix *mixing = &job->net->mixing;
-    const size_t channels = job->net->channels, width = node->out.width, hints = job->pass->config->decoder_hints;
+    const size_t channels = job->net->channels, width = node->out.width,
+                 hints = job->pass->config->decoder_hints;
     const float *dy = pith_gradient_at(&node->out, at);
     float *dx = memset(pith_gradient_at(in, at), 0, in->stride * sizeof *dx);
     for (size_t c = 0; c < channels; c++) {
@@ -161,8 +179,8 @@ static void run_images(const pith_pixel_node *self, const pith_pixel_network *ne
                        const pith_pass *pass, span rows, unsigned worker, bool backward)
 {
     image_job job = {self, net, pass, .backward = backward};
-    pith_lay_out_pixel_tile(pass->kernels, net, backward, self->tiles + worker * self->tile_floats,
-                            &job.tile);
+    pith_lay_out_pixel_tile(pass->kernels, net, backward || self->slopes,
+                            self->tiles + worker * self->tile_floats, &job.tile);
     for (job.row = rows.first; job.row < rows.first + rows.count; job.row++) {
         const float *image = pith_values_at(&self->node.in[PITH_PRECEDING], job.row);
         for (size_t at = job.row; at < pass->rows * pass->draws; at += pass->rows)
@@ -180,7 +198,10 @@ static void forward_rows(void *context, pith_pass *pass, span rows, unsigned wor
 static void forward(pith_node *node, pith_pass *pass)
 {
     const pith_pixel_node *self = (pith_pixel_node *)node;
-    pith_share_out(pass, pass->rows, 1, mul_sizes(self->image_cost, pass->draws), forward_rows, node);
+    if (self->slopes && pass->backward_follows)
+        pith_start_slopes(self, pass->kernels);
+    pith_share_out(pass, pass->rows, 1, mul_sizes(self->image_cost, pass->draws), forward_rows,
+                   node);
 }
 
 static void backward_groups(void *context, pith_pass *pass, span groups, unsigned worker)
@@ -189,8 +210,10 @@ static void backward_groups(void *context, pith_pass *pass, span groups, unsigne
     for (size_t group = groups.first; group < groups.first + groups.count; group++) {
         pith_pixel_network net = self->net;
         pith_matrix *matrices[PITH_MAX_OP_PARAMETERS];
-        float *sums = memset(self->sums + group * self->sum_floats, 0, self->sum_floats * sizeof *sums);
-        for (size_t i = 0, count = list_matrices(&net, matrices); self->sum_floats && i < count; i++) {
+        float *sums =
+            memset(self->sums + group * self->sum_floats, 0, self->sum_floats * sizeof *sums);
+        for (size_t i = 0, count = list_matrices(&net, matrices); self->sum_floats && i < count;
+             i++) {
             matrices[i]->gradient = sums;
             sums += pith_matrix_floats(matrices[i]);
         }
@@ -201,6 +224,10 @@ static void backward_groups(void *context, pith_pass *pass, span groups, unsigne
 static void backward(pith_node *node, pith_pass *pass)
 {
     pith_pixel_node *self = (pith_pixel_node *)node;
+    if (self->slopes) {
+        pith_apply_slopes(self, pass);
+        return;
+    }
     const size_t groups = min_size(pass->rows, GROUPS);
     pith_share_out(pass, groups, 1,
                    mul_sizes(self->image_cost, 3 * pass->draws * (pass->rows / groups)),
@@ -210,7 +237,8 @@ static void backward(pith_node *node, pith_pass *pass)
     for (size_t group = 0; self->sum_floats && group < groups; group++) {
         const float *sums = self->sums + group * self->sum_floats;
         for (size_t i = 0; i < count; sums += pith_matrix_floats(matrices[i++]))
-            pass->kernels->add_scaled(sums, 1, matrices[i]->gradient, pith_matrix_floats(matrices[i]));
+            pass->kernels->add_scaled(sums, 1, matrices[i]->gradient,
+                                      pith_matrix_floats(matrices[i]));
     }
 }
 
@@ -243,10 +271,12 @@ static void prepare(pith_node *node, pith_builder *b)
             self->sum_floats = add_sizes(self->sum_floats, pith_matrix_floats(matrices[i]));
     }
     pith_pixel_tile tile;
-    self->tile_floats = pith_lay_out_pixel_tile(b->kernels, &self->net,
-                                                node->lowered.backward_in != PITH_NONE, NULL, &tile);
+    self->tile_floats = pith_lay_out_pixel_tile(
+        b->kernels, &self->net, node->lowered.backward_in != PITH_NONE, NULL, &tile);
     self->tiles = pith_borrow(b, "tiles", self->tile_floats, b->threads * sizeof(float), both);
     self->reached = pith_borrow(b, "reached", b->context.most_rows, w->width * w->height, both);
+    if (!self->net.trains && w->channels == 1 && node->lowered.backward_in != PITH_NONE)
+        pith_prepare_slopes(self, b);
     self->sums = pith_borrow(b, "sums", self->sum_floats, GROUPS * sizeof(float), PITH_BACKWARD);
 }
 
@@ -265,7 +295,8 @@ static bool is_earlier(const pith_config *config, size_t source, size_t channel)
 }
 
 /* A matrix that is stored, like a dense layer's, as [width][depth]. */
-static pith_id add_linear(pith_draft *d, const char *part, size_t depth, size_t width, size_t fan_in)
+static pith_id add_linear(pith_draft *d, const char *part, size_t depth, size_t width,
+                          size_t fan_in)
 {
     const pith_id id = pith_add_parameter(d, part, depth, width);
     pith_add_tensor(d, "pixels", part, pith_linear_tensor(d, id, (span){0, width}, fan_in));
@@ -293,8 +324,12 @@ pith_id pith_add_pixel_decoder(pith_draft *d)
     add_linear(d, "hints.weight", c->decoder_hints * channels, width, width);
     const pith_id output = pith_add_parameter(d, "output.weight", channels, width);
     pith_add_tensor(d, "pixels", "output.weight", pith_matrix_tensor(d, output, width));
-    if (channels > 1)
-        d->parameters[add_linear(d, "mixing.weight", channels, channels, 0)].mask = is_earlier;
+    if (channels > 1) {
+        pith_parameter *mixing =
+            &d->parameters[add_linear(d, "mixing.weight", channels, channels, 0)];
+        mixing->mask = is_earlier;
+        mixing->brisk = true;
+    }
     g->multiply_adds = add_sizes(g->multiply_adds, image_cost(c, &window));
     return prediction;
 }

@@ -54,7 +54,7 @@ pith_status pith_config_choose(pith_config *config, const char *const *names,
     pith_config c = *config;
     for (size_t i = 0; i < count; i++)
         PITH_TRY(pith_config_set(&c, names[i], texts[i], error));
-    if (c.conv.count && !pith_is_chosen("hidden", names, count))
+    if (c.conv.count && !config->conv.count && !pith_is_chosen("hidden", names, count))
         c.hidden = (pith_layers){0};
     if (c.model == PITH_AE && !pith_is_chosen("beta", names, count))
         c.beta = 1;

@@ -41,6 +41,8 @@ typedef struct pith_op {
     pith_id parameters[PITH_MAX_OP_PARAMETERS];
 } pith_op;
 
+#define PITH_BRISK 10
+
 typedef bool (*pith_mask_fn)(const pith_config *config, size_t row, size_t column);
 
 /* A [depth][width] matrix that is kept between steps. A vector has depth 1. */
@@ -51,9 +53,9 @@ typedef struct pith_parameter {
     /* The optimiser leaves it alone. Its operation may still write it, as with running
      * statistics. */
     bool frozen;
-    /* Unless 0, Adam's steps are this many times as long, and there is no weight decay. Its
-     * operation must not fuse Adam. */
-    float pace;
+    /* Its values must travel far further than a network's weights: Adam's steps are PITH_BRISK
+     * times as long, and there is no weight decay. Its operation must not fuse Adam. */
+    bool brisk;
     /* Unless NULL, the elements for which this is false are always zero. */
     pith_mask_fn mask;
     /* Unless NULL, gives a vector's starting values from the scaled training data. Element i gets

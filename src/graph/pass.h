@@ -34,6 +34,12 @@ typedef struct pith_context {
     double *per_row;  /* [3][most_rows], for importance sampling */
 } pith_context;
 
+/* How an autoregressive decoder chooses values. */
+typedef struct pith_sweep {
+    bool draws;      /* the values are drawn, with the pass's seed; else they are typical ones */
+    bool uses_known; /* a cell of the context's `target` that is not NaN is taken as it is */
+} pith_sweep;
+
 typedef struct pith_pass {
     const pith_config *config;
     const pith_graph *graph;
@@ -48,7 +54,7 @@ typedef struct pith_pass {
     bool backward_follows; /* so nodes keep what it needs, and may overwrite the output */
     bool uneven_weights;   /* row_weight will not be 1 / draws throughout */
     bool binarize;
-    bool uses_known; /* in a sweep, as in pith_sweep */
+    pith_sweep sweep;
 
     /* Noise comes from the streams of this seed and step, where row 0 of the pass is `first_row`.
      * The latent noise of draw d and row r is the stream's vector number

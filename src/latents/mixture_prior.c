@@ -12,9 +12,6 @@
 #include <string.h>
 
 #define VARIANCE_FLOOR 1e-3F /* with less, the expanded squares would cancel */
-/* These parameters are as large as codes, and a network's weights far smaller. At one rate, the
- * prior would lag behind the codes for thousands of steps. */
-#define PACE 10
 
 enum { LOGITS, MEANS, LOG_VARIANCES };
 enum { POWERS = 3 };
@@ -237,7 +234,7 @@ static void add(pith_draft *d, pith_id code)
     const pith_id logits = pith_add_parameter(d, "logits", 1, components);
     const pith_id means = pith_add_parameter(d, "means", components, units);
     const pith_id spreads = pith_add_parameter(d, "log_variances", components, units);
-    d->parameters[logits].pace = d->parameters[means].pace = d->parameters[spreads].pace = PACE;
+    d->parameters[logits].brisk = d->parameters[means].brisk = d->parameters[spreads].brisk = true;
     pith_add_tensor(d, "prior", "logits", pith_vector_tensor(logits, (span){0, components}, 0));
     pith_add_tensor(d, "prior", "means", pith_matrix_tensor(d, means, 1));
     pith_add_tensor(d, "prior", "log_variances", pith_matrix_tensor(d, spreads, 0));

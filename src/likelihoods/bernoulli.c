@@ -86,8 +86,6 @@ static void make_noise(const pith_pass *pass, bool draws, pith_rows noise)
     }
 }
 
-static float choose(float mean, float noise) { return (float)(noise < mean); }
-
 static double starting_bias(const pith_config *config, double mean, double variance)
 {
     (void)config, (void)variance;
@@ -101,5 +99,5 @@ const pith_likelihood_kind pith_bernoulli_likelihood = {
     .add = add,
     .to_means = to_means,
     .make_noise = make_noise,
-    .choose = choose,
+
     .starting_bias = starting_bias};

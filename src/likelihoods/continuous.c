@@ -136,6 +136,8 @@ static void add(pith_draft *d, const pith_op_kind *kind, size_t scales, pith_id 
         return;
     const pith_id id = pith_add_parameter(d, "log_variance", 1, scales);
     d->parameters[id].start_from_data = starting_log_variance;
+    /* An autoregressive decoder soon leaves little noise, and its samples show the scale. */
+    d->parameters[id].brisk = d->graph.sweeper != PITH_NONE;
     pith_add_tensor(d, "pith.likelihood", "log_variance",
                     pith_vector_tensor(id, (span){0, scales}, 0));
 }
@@ -183,12 +185,10 @@ static void make_noise(const pith_pass *pass, bool draws, pith_rows noise)
     }
 }
 
-static float choose(float mean, float noise) { return mean + noise; }
-
 #define LIKELIHOOD(adder)                                                                          \
     {                                                                                              \
         .capabilities = PITH_HAS_DENSITY, .low = -FLT_MAX, .high = FLT_MAX, .add = (adder),        \
-        .make_noise = make_noise, .choose = choose, .starting_bias = starting_bias                 \
+        .make_noise = make_noise, .starting_bias = starting_bias                                   \
     }
 
 const pith_likelihood_kind pith_gaussian_likelihood = LIKELIHOOD(add_gaussian);

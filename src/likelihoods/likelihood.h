@@ -19,10 +19,10 @@ typedef struct pith_likelihood_kind {
     /* Replaces outputs with the means of as many features. NULL if they are the means already. */
     void (*to_means)(const pith_pass *pass, float *outputs, size_t count);
 
-    /* A value is chosen by its mean and some noise. The first writes the noise for the pass's rows:
-     * random if it `draws`, or else that which gives the likeliest values. */
+    /* Writes the noise by which the pass's values are chosen: random if it `draws`, or else that
+     * which gives the likeliest. With PITH_HAS_DENSITY a value is its mean plus the noise.
+     * Otherwise it is 1 if the noise is below the mean, else 0. */
     void (*make_noise)(const pith_pass *pass, bool draws, pith_rows noise);
-    float (*choose)(float mean, float noise);
 
     /* The output bias that predicts a feature with this mean and variance. */
     double (*starting_bias)(const pith_config *config, double mean, double variance);

@@ -9,13 +9,17 @@
 #define WARM_SHARE 0.25 /* of the run */
 #define FREE_BITS 0.25
 
+enum { LEAST_CONVOLVED = 16 }; /* pixels a side */
+
 void pith_autoregressive_ink(pith_config *config)
 {
-    config->hidden.width[0] = 200;
+    if (config->shape.width >= LEAST_CONVOLVED && config->shape.height >= LEAST_CONVOLVED)
+        config->conv = (pith_layers){2, {16, 32}};
+    config->hidden.width[0] = 256;
     config->latent = 32;
     config->decoder_hints = 8;
-    config->epochs = 40;
-    config->lr = 8e-3;
+    config->epochs = 32;
+    config->lr = 6e-3;
     config->lr_schedule = PITH_COSINE;
     config->lr_warmup = 100;
     config->adam_beta2 = 0.99;

@@ -111,6 +111,7 @@ pith_status pith_config_for_data(pith_config *config, const pith_data *train, co
     const bool may_keep_best =
         !pith_is_chosen("epochs", names, count) && !pith_is_chosen("validation", names, count);
     defaults.decoder = asked.decoder;
+    defaults.shape = defaults.shape.width ? defaults.shape : asked.shape;
     PITH_TRY(fill_in(&defaults, &asked, images, may_keep_best, train, test, error));
     if (asked.decoder == PITH_DECODER_AUTOREGRESSIVE)
         pith_keep_code_in_use(&defaults, &asked,

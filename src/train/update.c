@@ -8,7 +8,7 @@ typedef struct stored {
     const pith_slot *slot;
     float *weights;
     float factor; /* of the gradient, in an update */
-    float pace;
+    bool brisk;
 } stored;
 
 static void for_stored(pith_model *model, pith_pass *pass, size_t cost, pith_share_fn work,
@@ -17,7 +17,7 @@ static void for_stored(pith_model *model, pith_pass *pass, size_t cost, pith_sha
     for (pith_id id = 0; id < pass->graph->parameter_count; id++) {
         const pith_matrix *matrix = &model->weights->matrices[id];
         stored s = {&model->trainer->slots[id], matrix->trained.weights, factor,
-                    pass->graph->parameters[id].pace};
+                    pass->graph->parameters[id].brisk};
         if (s.slot->gradient)
             pith_share_out(pass, pith_matrix_floats(matrix), PITH_LINE, cost, work, &s);
     }
@@ -52,8 +52,8 @@ static void update(void *context, pith_pass *pass, span share, unsigned worker)
     if (s->factor < 1)
         pass->kernels->scale(gradient, s->factor, gradient, share.count);
     pith_adam_step step = *pass->adam;
-    if (s->pace > 0) {
-        step.step_size *= s->pace;
+    if (s->brisk) {
+        step.step_size *= PITH_BRISK;
         step.keep = 1;
     }
     pass->kernels->adam(&step,

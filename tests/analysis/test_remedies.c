@@ -196,6 +196,10 @@ Test(remedies, for_samples_unlike_the_data)
 {
     follow_remedies((trial){"unlike_samples", colour_patches(512), colour_patches(SAMPLES), false,
                             "shape=6x6x3 epochs=30 lr-schedule=cosine latent=8 likelihood=mse", 2});
+    follow_remedies((trial){"unlike_samples", colour_patches(512), colour_patches(SAMPLES), false,
+                            "shape=6x6x3 epochs=3 lr=0.003 likelihood=mse free-bits=0.5 "
+                            "decoder=autoregressive decoder-width=8",
+                            1});
 }
 
 /* Two small squares, anywhere. */

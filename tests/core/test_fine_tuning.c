@@ -180,8 +180,15 @@ Test(clipping, a_step_has_the_length_of_the_limit_times_the_rows)
             OK(pith_train_step(model, &data, NULL, &last_error));
             const float *after = weights_of(model);
             double squares = 0;
-            for (size_t j = 0, count = info_of(model).parameters; j < count; j++)
-                squares += pow(after[j] - before[j], 2);
+            pith_tensor_info tensor;
+            for (size_t t = 0; pith_tensor_at(model, t, &tensor); t++) {
+                /* These learn at ten times the rate. */
+                const bool brisk = !strncmp(tensor.name, "prior.", 6) ||
+                                   (config.decoder && (!strncmp(tensor.name, "pith.", 5) ||
+                                                       strstr(tensor.name, "mixing")));
+                for (size_t j = 0; j < tensor.count; j++)
+                    squares += pow((double)(*after++ - *before++) / (brisk ? 10 : 1), 2);
+            }
             ASSERT_NEAR(sqrt(squares), 1e7 / 1e6 * 0.01 * 10, 1e-4);
             pith_destroy(model);
         }
