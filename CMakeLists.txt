@@ -44,11 +44,14 @@ add_subdirectory(arch)
 # These have no loop over a batch's values, so their size matters more than their speed.
 get_target_property(cold pith_objects SOURCES)
 list(FILTER cold INCLUDE REGEX "/src/(config/|file/|plan/|graph/(builder|context|draft|lower)|\
-model/(assemble|blueprint|kinds|model|plan|scaling|schema|thread_contexts)|\
-schema/(classes|create|match|roles|.*defaults)|\
+model/(assemble|blueprint|kinds|model|parameters|plan|scaling|schema|thread_contexts)|\
+schema/(categories|classes|codebook|create|match|numbers|roles|schema|types|.*defaults)|\
 train/(fine_tune|fit|held_out|history|screening)|kernels/(dispatch|measure)|\
-infer/(anneal|encoder_gap|gaps|refine|threshold))")
+infer/(anneal|encoder_gap|gaps|impute|refine|threshold))")
 set_property(SOURCE ${cold} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-Os>)
+
+# Unwind tables would be a tenth of the core, and C has no exceptions. Debuggers use what -g adds.
+target_compile_options(pith_objects PRIVATE $<$<CONFIG:Release>:-fno-asynchronous-unwind-tables>)
 
 pith_add_library(pith_analysis ALIAS analysis USES pith)
 add_subdirectory(src/analysis)

@@ -15,6 +15,11 @@ add_executable(bench_traced_step traced_step.c)
 pith_target(bench_traced_step)
 target_link_libraries(bench_traced_step PRIVATE pith::pith)
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_library(bench_hide_avx512 MODULE hide_avx512.c)
+  pith_target(bench_hide_avx512)
+endif()
+
 if(PITH_BUILD_IO)
   add_executable(bench_cores cores.c)
   pith_target(bench_cores)

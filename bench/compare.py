@@ -93,9 +93,9 @@ def data_for(job: Job, args: argparse.Namespace) -> Path:
 
 
 def pith_flags(job: Job) -> list[str]:
-    """Like the peers, pith trains on every row at a constant rate."""
+    """Like the peers, pith trains the VAE alone, on every row at a constant rate."""
     plain = ["--validation", "0", "--patience", "0", "--lr-schedule", "constant"]
-    return [*job.settings.flags(), *plain]
+    return [*job.settings.flags(), *plain, "--imputer-width", "0", "--centres", "0"]
 
 
 def train_everywhere(job: Job, threads: int, args: argparse.Namespace) -> dict[str, Epoch]:

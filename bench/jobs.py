@@ -74,7 +74,7 @@ class Settings:
         return flags
 
 
-# pith's defaults for a table of 30 columns.
+# pith's default VAE for a table of 30 columns.
 TABLE = Settings(
     features=30,
     shape=(),

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 FOLDER = Path(__file__).resolve().parent
-# These hold the peers to AVX2 on a machine that has more. ONNX Runtime has no such switch.
+# The peers' own switches for AVX2. They leave some products on AVX-512: see hide_avx512.c.
 AVX2_ONLY = {
     "XLA_FLAGS": "--xla_cpu_max_isa=AVX2",
     "ATEN_CPU_CAPABILITY": "avx2",

@@ -7,7 +7,7 @@ find_program(PITH_PATCHELF patchelf REQUIRED)
 
 Python_add_library(_native MODULE USE_SABI 3.11 WITH_SOABI
   native/arrays.c native/config.c native/infer.c native/module.c native/schema.c
-  native/state.c native/train.c)
+  native/state.c native/tables.c native/train.c)
 pith_target(_native)
 target_link_libraries(_native PRIVATE pith::analysis)
 target_link_options(_native PRIVATE LINKER:--exclude-libs,ALL)

@@ -10,6 +10,7 @@ extern "C" {
 
 #define PITH_MAX_LAYERS 32
 #define PITH_MAX_DECODER_DEPTH 4
+#define PITH_MAX_CENTRES 1024
 #define PITH_MAX_WIDTH (1U << 24)   /* features, or units in a layer */
 #define PITH_MAX_BATCH (1U << 20)   /* batch_size times samples */
 #define PITH_MAX_CLASSES (1U << 16) /* of a conditional model */
@@ -131,7 +132,16 @@ typedef struct pith_config {
     uint32_t prior_components; /* of PITH_PRIOR_MIXTURE */
     uint32_t flow;             /* inverse autoregressive steps on the posterior */
 
-    uint64_t reserved[11]; /* room for later settings */
+    /* A table's columns; pith_config_for_data counts these. */
+    uint32_t category_columns;
+    uint32_t categories; /* in all of them, with one more in each for the rare ones */
+    uint32_t levels;     /* exact values of its numbers that the imputer has room for */
+    /* The hidden layers of the network that fills in and draws a table's cells; width 0 for none.
+     */
+    uint32_t imputer_width, imputer_depth;
+    uint32_t centres; /* of clusters: a score adds the distance to the nearest */
+
+    uint64_t reserved[8]; /* room for later settings */
 } pith_config;
 
 /* The reference job: one hidden layer of 400, 20 latent units, ReLU, Bernoulli, batch 128, Adam at

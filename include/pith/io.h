@@ -58,7 +58,11 @@ typedef struct pith_read_options {
     /* The labels are for training a conditional model, so a mark of anomalies is not the label. */
     bool conditional;
 
-    uint64_t reserved[sizeof(void *) == 8 ? 4 : 5];
+    bool numbers_only; /* columns of words are set aside, not taken as categories */
+    bool keep_text;    /* of a table's file, for pith_output.fills */
+    const char *types; /* "A=category,B=whole": features of these types */
+
+    uint64_t reserved[sizeof(void *) == 8 ? 3 : 5];
 } pith_read_options;
 
 /* The library makes and owns it, and all that it points to. */
@@ -74,7 +78,8 @@ typedef struct pith_dataset {
     /* The name of each label, from 0 up. Labels that are all whole numbers from 0 to 255 keep
      * their values; others are numbered in sorted order, after the model's. */
     pith_names classes;
-    /* Columns that are not features: the label, timestamps, IDs, text; an image's file name. */
+    /* Columns whose text is kept: the label, timestamps, IDs, text, categories; an image's file
+     * name. */
     pith_names carried;
     pith_names notices; /* one line each, for the user: what was set aside, skipped or assumed */
 } pith_dataset;
@@ -157,7 +162,13 @@ typedef struct pith_output {
     const pith_dataset *source;
 
     double zero_level; /* the value that a PNG shows as black */
-    uint64_t reserved[7];
+
+    const double *exact; /* [rows][features] in place of `values`, for CSV or a float64 array */
+    const pith_schema *schema; /* a CSV has the names of its categories in place of their numbers */
+    /* A table that was read with keep_text, of which `exact` holds one filling or several. A CSV is
+     * then its own text, except for the cells that differ. */
+    const pith_dataset *fills;
+    uint64_t reserved[sizeof(void *) == 8 ? 4 : 5];
 } pith_output;
 
 /* Whether pith_write knows the ending of `path` and can write rows of this shape that way: for

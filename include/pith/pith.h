@@ -164,7 +164,8 @@ typedef enum pith_capability {
     PITH_HAS_PRIOR = 2,           /* so pith_sample and pith_sample_codes work */
     PITH_HAS_SPHERICAL_PRIOR = 4, /* of unit variance about 0, and the same in every direction */
     PITH_HAS_DENSITY = 8, /* a continuous likelihood: it has a scale, and losses may be negative */
-    PITH_HAS_AUTOREGRESSION = 16 /* values depend on those before them, and samples are draws */
+    PITH_HAS_AUTOREGRESSION = 16, /* values depend on those before them, and samples are draws */
+    PITH_HAS_IMPUTER = 32         /* so pith_draw_missing and pith_sample_rows work */
 } pith_capability;
 
 /* The sum of the pith_capability flags of a model with these settings. */
@@ -264,6 +265,11 @@ PITH_API pith_status pith_set_beta(pith_model *model, double beta, pith_error *e
  * anomalies, is split otherwise. */
 PITH_API size_t pith_validation_rows(const pith_model *model, size_t rows, size_t *indices);
 
+/* If the model was fitted to `data`, lists in rows[data->rows] the stored rows that trained, and
+ * then those that were held out. Otherwise both counts are 0. May allocate. */
+PITH_API pith_status pith_list_fitted_rows(pith_model *model, const pith_data *data, size_t *rows,
+                                           size_t *training, size_t *held_out, pith_error *error);
+
 /* Finished epochs, oldest first. Runs past PITH_MAX_HISTORY epochs keep evenly spaced ones and the
  * last. */
 #define PITH_MAX_HISTORY 1024
@@ -319,12 +325,13 @@ PITH_API pith_status pith_reconstruct(pith_model *model, const pith_data *data, 
                                       pith_error *error);
 
 /* The rows and their reconstructions, scaled as the model sees them, so that a large offset costs
- * no digits. Both are [rows][features]; `rebuilt` may be NULL. A missing cell of `seen` is NaN. */
+ * no digits. Both are [rows][features]; `rebuilt` may be NULL. In `seen`, a missing cell and a
+ * category are NaN. */
 PITH_API pith_status pith_reconstruct_scaled(pith_model *model, const pith_data *data, float *seen,
                                              float *rebuilt, pith_error *error);
 
-/* pith_generate on draws from the prior. Without labels, a conditional model takes its classes in
- * turn. */
+/* pith_generate on draws from the prior or, with PITH_HAS_IMPUTER, pith_sample_rows. Without
+ * labels, a conditional model takes its classes in turn. */
 PITH_API pith_status pith_sample(pith_model *model, size_t rows, const int32_t *labels,
                                  uint64_t seed, float *out, pith_error *error);
 
@@ -344,6 +351,28 @@ PITH_API void pith_get_scaling(const pith_model *model, const float **offset, co
 /* The value of full intensity in `data`, as the model reads it: that of the training images, unless
  * these are plainly in other units, such as bytes for a model trained on floats from 0 to 1. */
 PITH_API double pith_get_full_scale(const pith_model *model, const pith_data *data);
+
+/* ---- Tables. A category is its number in the schema, here and in every other output ---- */
+
+/* What training found the feature to be; PITH_COLUMN_AUTO if the model does not tell types apart.
+ */
+PITH_API pith_column_type pith_get_column_type(const pith_model *model, size_t feature);
+
+/* Copies the rows to out[rows][features], with the best guess in each missing cell: the likeliest
+ * category, or the valid number nearest to the mean. A model without an imputer takes its
+ * reconstruction. A column that had no values in training stays NaN. */
+PITH_API pith_status pith_impute(pith_model *model, const pith_data *data, double *out,
+                                 pith_error *error);
+
+/* The same, with one plausible draw of each row's missing cells. */
+PITH_API pith_status pith_draw_missing(pith_model *model, const pith_data *data, uint64_t seed,
+                                       double *out, pith_error *error);
+
+/* Draws out[rows][features], within the training data's ranges and decimals. Unless NULL,
+ * given[features] fixes those that are not NaN. Labels are as in pith_sample. */
+PITH_API pith_status pith_sample_rows(pith_model *model, size_t rows, const double *given,
+                                      const int32_t *labels, uint64_t seed, double *out,
+                                      pith_error *error);
 
 /* ---- Hamiltonian Monte Carlo over the code. Each call allocates once, at its start ---- */
 
@@ -388,10 +417,10 @@ PITH_API pith_status pith_refine(pith_model *model, const pith_data *data, uint3
 #define PITH_SCORE_DRAWS 32
 
 /* scores[rows], higher for stranger rows: the NLL in nats from PITH_SCORE_DRAWS draws that are the
- * same for every row, plus any tail_cost. A missing cell counts as its feature's usual cost, and a
- * row with under half the cells of a usual training row scores NaN. `excess`, unless NULL, gets
- * [rows][features]: each feature's cost above its usual one. Usual costs are 0 until pith_calibrate
- * sets them. */
+ * same for every row, plus any tail_cost and, in a table with categories, a cost for each cell that
+ * is odd beside the others. A missing cell counts as its feature's usual cost, and a row with under
+ * half the cells of a usual training row scores NaN. `excess`, unless NULL, gets [rows][features]:
+ * each feature's cost above its usual one. Usual costs are 0 until pith_calibrate sets them. */
 PITH_API pith_status pith_score(pith_model *model, const pith_data *data, float *scores,
                                 float *excess, pith_error *error);
 

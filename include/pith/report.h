@@ -22,7 +22,10 @@ typedef struct pith_report_input {
     const char *against_name;
     const pith_data
         *against_data; /* the rows as that model reads them; NULL if they are the same */
-    unsigned char reserved[64 - 3 * sizeof(void *)];
+    /* A table's training rows, for how near the samples come to them. NULL if they are the report's
+     * own, or not at hand. */
+    const pith_data *trained_on;
+    unsigned char reserved[64 - 4 * sizeof(void *)];
 } pith_report_input;
 
 /* Evaluates and diagnoses `model` on `data`, and gives the page as a string of `size` bytes;

@@ -37,7 +37,22 @@ typedef enum pith_role {
 } pith_role;
 
 /* What a feature's values are. */
-typedef enum pith_column_type { PITH_COLUMN_REAL = 0 } pith_column_type;
+typedef enum pith_column_type {
+    PITH_COLUMN_AUTO = 0, /* numbers, of a type that training finds */
+    PITH_COLUMN_REAL,
+    PITH_COLUMN_POSITIVE,
+    PITH_COLUMN_WHOLE,
+    PITH_COLUMN_YES_NO,
+    PITH_COLUMN_CATEGORY, /* a row holds the category's number */
+    PITH_COLUMN_SPIKY,    /* some exact values are frequent, such as the zeros of an amount */
+    PITH_COLUMN_HEAVY_TAILED,
+    PITH_COLUMN_TYPES
+} pith_column_type;
+
+/* "auto", "real", "positive", "whole", "yes-no", "category", "spiky" or "heavy-tailed". */
+PITH_API const char *pith_column_type_name(pith_column_type type);
+
+#define PITH_MAX_CATEGORIES 128 /* of one column; the rarer ones are pooled */
 
 /* The text beside each number of a column, as in "$5" or "3 kg". Both are "" for none. */
 typedef struct pith_unit {
@@ -73,6 +88,12 @@ typedef struct pith_schema {
     const double *missing_numbers;
 
     pith_names notices; /* for the user: what was set aside or assumed. Not stored in a model */
+
+    const pith_column_type
+        *types; /* [width], the features' own; NULL if all are PITH_COLUMN_AUTO */
+    /* [width], or NULL if no feature is a category. Each one's names, commonest first. The number
+     * after the last stands for all others. */
+    const pith_names *categories;
 } pith_schema;
 
 /* Room for a name that is a number. */
@@ -101,11 +122,15 @@ typedef struct pith_profile {
     uint64_t seen; /* a bit for the hash of each number */
     double first;
     double unevenness; /* the most that a step differs from the mean of those before, as a share */
+    uint64_t words_seen[4]; /* a bit for the hash of each word */
+    uint64_t last_word;     /* its hash */
+    size_t word_changes, word_bytes, with_digits, dates;
     uint64_t reserved[2];
 } pith_profile;
 
 /* How many first rows to profile in a table of this many columns. A column that is empty in all of
- * them adds its first later cell. Every reader keeps to this, so that all judge a table alike. */
+ * them adds its first later cell; without a model to match, one that holds a single word adds the
+ * first other. Every reader keeps to this, so that all judge a table alike. */
 PITH_API size_t pith_profile_rows(size_t width);
 
 PITH_API void pith_profile_number(pith_profile *profile, double value);
@@ -144,9 +169,11 @@ typedef struct pith_source {
     /* The schema to match, or NULL. Its features are found by name or position and keep their
      * places; its classes, window and missing-value codes carry over. */
     const pith_schema *known;
-    bool conditional; /* the labels are classes to condition on, not marks of anomalies */
-    size_t codes;     /* above 0: rows are latent codes of this length, named z0, z1, ... or not */
-    uint64_t reserved[8];
+    bool conditional;  /* the labels are classes to condition on, not marks of anomalies */
+    size_t codes;      /* above 0: rows are latent codes of this length, named z0, z1, ... or not */
+    const char *types; /* "A=category,B=whole": features of these types */
+    bool numbers_only; /* columns of words are set aside, not taken as categories */
+    uint64_t reserved[6];
 } pith_source;
 
 #define PITH_CODE_PREFIX "z"
@@ -164,6 +191,16 @@ PITH_API pith_status pith_schema_resize(pith_schema *schema, pith_shape size,
 
 /* Accepts NULL. */
 PITH_API void pith_schema_destroy(pith_schema *schema);
+
+/* ---- Categories ---- */
+
+/* numbers[words.count] gets what a row holds for each word, in a feature that is a category: NaN
+ * for a word that marks a missing cell. Letter case does not count. A feature that has no
+ * categories yet takes the commonest of these words, by their counts[words.count] of rows;
+ * otherwise `counts` may be NULL, and the schema does not change. */
+PITH_API pith_status pith_schema_number_categories(pith_schema *schema, size_t feature,
+                                                   pith_names words, const size_t *counts,
+                                                   double *numbers, pith_error *error);
 
 /* ---- Classes ---- */
 

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static PyObject *numpy_empty, *float32;
+static PyObject *numpy_empty, *float32, *float64;
 
 bool import_numpy(void)
 {
@@ -12,8 +12,9 @@ bool import_numpy(void)
         return false;
     numpy_empty = PyObject_GetAttrString(numpy, "empty");
     float32 = numpy_empty ? PyObject_CallMethod(numpy, "dtype", "s", "float32") : NULL;
+    float64 = float32 ? PyObject_CallMethod(numpy, "dtype", "s", "float64") : NULL;
     Py_DECREF(numpy);
-    return float32 != NULL;
+    return float64 != NULL;
 }
 
 static bool describe_values(const Py_buffer *view, pith_data *data)
@@ -67,10 +68,10 @@ bool read_labels(PyObject *array, size_t rows, const int32_t **labels)
     return count == rows;
 }
 
-PyObject *new_floats(size_t rows, size_t columns, float **values)
+static PyObject *new_array(size_t rows, size_t columns, PyObject *type, void **values)
 {
     PyObject *array =
-        PyObject_CallFunction(numpy_empty, "(nn)O", (Py_ssize_t)rows, (Py_ssize_t)columns, float32);
+        PyObject_CallFunction(numpy_empty, "(nn)O", (Py_ssize_t)rows, (Py_ssize_t)columns, type);
     Py_buffer view;
     if (!array || PyObject_GetBuffer(array, &view, PyBUF_WRITABLE) < 0) {
         Py_XDECREF(array);
@@ -78,5 +79,21 @@ PyObject *new_floats(size_t rows, size_t columns, float **values)
     }
     *values = view.buf;
     PyBuffer_Release(&view);
+    return array;
+}
+
+PyObject *new_floats(size_t rows, size_t columns, float **values)
+{
+    void *memory = NULL;
+    PyObject *array = new_array(rows, columns, float32, &memory);
+    *values = memory;
+    return array;
+}
+
+PyObject *new_doubles(size_t rows, size_t columns, double **values)
+{
+    void *memory = NULL;
+    PyObject *array = new_array(rows, columns, float64, &memory);
+    *values = memory;
     return array;
 }

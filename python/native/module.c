@@ -214,6 +214,9 @@ static PyMethodDef methods[] = {
     METHOD(save),
     METHOD(to_bytes),
     METHOD(anneal),
+    METHOD(impute),
+    METHOD(sample_rows),
+    METHOD(types),
     METHOD(sample_rejection),
     {0},
 };
@@ -233,6 +236,7 @@ static PyMethodDef functions[] = {
     {"create_schema", (PyCFunction)(void (*)(void))module_create_schema,
      METH_VARARGS | METH_KEYWORDS, NULL},
     {"read_schema", module_read_schema, METH_O, NULL},
+    {"number_categories", module_number_categories, METH_VARARGS, NULL},
     {"number_labels", module_number_labels, METH_VARARGS, NULL},
     {"create", module_create, METH_VARARGS, NULL},
     {"load", module_load, METH_VARARGS, NULL},

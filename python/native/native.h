@@ -3,6 +3,7 @@
 #ifndef PITH_PYTHON_NATIVE_H
 #define PITH_PYTHON_NATIVE_H
 
+#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
 #include "pith/analysis.h"
@@ -72,6 +73,9 @@ bool read_labels(PyObject *array, size_t rows, const int32_t **labels);
 /* A float32 array [rows][columns], whose memory goes to *values. */
 PyObject *new_floats(size_t rows, size_t columns, float **values);
 
+/* The same in float64. */
+PyObject *new_doubles(size_t rows, size_t columns, double **values);
+
 /* ---- config.c. Settings are dictionaries of pith_config_set's names and texts ---- */
 
 enum { MOST_SETTINGS = 128 };
@@ -99,6 +103,7 @@ int to_schema(PyObject *capsule, void *out);
 PyObject *module_profile_rows(PyObject *module, PyObject *args);
 PyObject *module_create_schema(PyObject *module, PyObject *args, PyObject *keywords);
 PyObject *module_read_schema(PyObject *module, PyObject *capsule);
+PyObject *module_number_categories(PyObject *module, PyObject *args);
 PyObject *module_number_labels(PyObject *module, PyObject *args);
 
 /* ---- The methods of Model ---- */
@@ -111,6 +116,8 @@ model_method model_fit, model_train_step, model_set_epochs, model_set_lr, model_
 /* infer.c */
 model_method model_encode, model_decode, model_reconstruct, model_sample, model_score,
     model_sample_rejection, model_anneal, model_evaluate, model_diagnose;
+/* tables.c */
+model_method model_impute, model_sample_rows, model_types;
 /* schema.c */
 model_method model_schema;
 /* state.c */

@@ -1,4 +1,5 @@
-/* Schemas. Python holds each in a capsule, and none is changed once it is in one. */
+/* Schemas. Python holds each in a capsule. None changes after the training data's categories are
+ * numbered. */
 #include "native.h"
 
 #include <math.h>
@@ -82,25 +83,27 @@ static bool profile(PyObject *list, PyObject *numbers, pith_source_column *colum
 
 PyObject *module_create_schema(PyObject *Py_UNUSED(module), PyObject *args, PyObject *keywords)
 {
-    static char *names[] = {
-        "width",          "columns",      "numbers",      "has_header",  "shape",
-        "pixels",         "window",       "label_column", "features",    "ignore",
-        "missing_values", "labels_apart", "known",        "conditional", NULL};
+    static char *names[] = {"width",    "columns",     "numbers",        "has_header",
+                            "shape",    "pixels",      "window",         "label_column",
+                            "features", "ignore",      "missing_values", "labels_apart",
+                            "known",    "conditional", "types",          "numbers_only",
+                            NULL};
     pith_source s = {.separator = LIST_SEPARATOR[0], .keywords = true};
     PyObject *list = NULL, *numbers = Py_None;
     Py_ssize_t width;
-    int has_header = 0, pixels = 0, labels_apart = 0, conditional = 0;
-    if (!PyArg_ParseTupleAndKeywords(args, keywords, "n|$O!Op(III)pIzzzzpO&p", names, &width,
-                                     &PyList_Type, &list, &numbers, &has_header, &s.shape.width,
-                                     &s.shape.height, &s.shape.channels, &pixels, &s.window,
-                                     &s.label_column, &s.features, &s.ignore, &s.missing_values,
-                                     &labels_apart, to_schema, &s.known, &conditional))
+    int has_header = 0, pixels = 0, labels_apart = 0, conditional = 0, numbers_only = 0;
+    if (!PyArg_ParseTupleAndKeywords(
+            args, keywords, "n|$O!Op(III)pIzzzzpO&pzp", names, &width, &PyList_Type, &list,
+            &numbers, &has_header, &s.shape.width, &s.shape.height, &s.shape.channels, &pixels,
+            &s.window, &s.label_column, &s.features, &s.ignore, &s.missing_values, &labels_apart,
+            to_schema, &s.known, &conditional, &s.types, &numbers_only))
         return NULL;
     s.width = (size_t)width;
     s.has_header = has_header;
     s.pixels = pixels;
     s.labels_apart = labels_apart;
     s.conditional = conditional;
+    s.numbers_only = numbers_only;
     pith_source_column *columns = list ? calloc(s.width + 1, sizeof *columns) : NULL;
     if (list && !columns)
         return PyErr_NoMemory();
@@ -135,17 +138,66 @@ PyObject *module_read_schema(PyObject *Py_UNUSED(module), PyObject *capsule)
         append(&columns, Py_BuildValue("sn", c->name,
                                        c->role == PITH_ROLE_FEATURE ? (Py_ssize_t)c->feature : -1));
     }
+    PyObject *worded = PyDict_New();
+    for (size_t f = 0; worded && s->categories && f < s->width; f++) {
+        if (s->types[f] != PITH_COLUMN_CATEGORY)
+            continue;
+        PyObject *key = PyLong_FromSize_t(f), *names = from_names(s->categories[f]);
+        if (!key || !names || PyDict_SetItem(worded, key, names) < 0)
+            Py_CLEAR(worded);
+        Py_XDECREF(key);
+        Py_XDECREF(names);
+    }
     const pith_column *label = pith_label_column(s);
     return Py_BuildValue(
-        "{sn s(III) sI sN sN sN sN sN sN sN}", "width", (Py_ssize_t)s->width, "shape",
+        "{sn s(III) sI sN sN sN sN sN sN sN sN}", "width", (Py_ssize_t)s->width, "shape",
         s->shape.width, s->shape.height, s->shape.channels, "window", s->window, "has_header",
         PyBool_FromLong(s->has_header), "columns", columns, "label_column",
         label ? PyLong_FromSsize_t(label - s->columns) : none(), "features",
         from_names(s->features), "classes", from_names(s->classes), "missing_values",
-        from_names(s->missing_values), "notices", from_names(s->notices));
+        from_names(s->missing_values), "notices", from_names(s->notices), "categories", worded);
 }
 
-/* ---- Classes ---- */
+/* ---- Categories and classes ---- */
+
+/* The text of a list's items, which they own. Free it; NULL with an exception. */
+static const char **texts_of(PyObject *list)
+{
+    const Py_ssize_t count = PyList_Size(list);
+    const char **texts = calloc((size_t)count + 1, sizeof *texts);
+    bool ready = texts || PyErr_NoMemory();
+    for (Py_ssize_t i = 0; ready && i < count; i++)
+        ready = PyArg_Parse(PyList_GetItem(list, i), "s", &texts[i]);
+    if (!ready)
+        free(texts);
+    return ready ? texts : NULL;
+}
+
+/* `counts` is the bytes of a size_t for each word, or None. */
+PyObject *module_number_categories(PyObject *Py_UNUSED(module), PyObject *args)
+{
+    PyObject *capsule, *list;
+    Py_ssize_t feature, bytes;
+    const char *counts;
+    if (!PyArg_ParseTuple(args, "OnO!z#", &capsule, &feature, &PyList_Type, &list, &counts, &bytes))
+        return NULL;
+    const size_t count = (size_t)PyList_Size(list);
+    if (counts && (size_t)bytes != count * sizeof(size_t))
+        return PyErr_Format(PyExc_ValueError, "there are %zu words, but another number of counts",
+                            count);
+    pith_schema *schema = PyCapsule_GetPointer(capsule, CAPSULE);
+    const char **texts = schema ? texts_of(list) : NULL;
+    double *numbers;
+    pith_error error;
+    PyObject *out = texts ? new_doubles(count, 1, &numbers) : NULL;
+    if (out && !succeeded(pith_schema_number_categories(schema, (size_t)feature,
+                                                        (pith_names){count, texts},
+                                                        (const void *)counts, numbers, &error),
+                          &error))
+        Py_CLEAR(out);
+    free(texts);
+    return out;
+}
 
 /* Returns (a copy of the schema that has the labels' classes, the bytes of their int32 numbers). */
 static PyObject *number_labels(const pith_schema *schema, pith_names labels, size_t known_classes,
@@ -172,11 +224,9 @@ PyObject *module_number_labels(PyObject *Py_UNUSED(module), PyObject *args)
         return NULL;
     const pith_schema *schema = PyCapsule_GetPointer(capsule, CAPSULE);
     const size_t count = (size_t)PyList_Size(list);
-    const char **texts = calloc(count + 1, sizeof *texts);
+    const char **texts = schema ? texts_of(list) : NULL;
     int32_t *classes = calloc(count + 1, sizeof *classes);
-    bool ready = schema && ((texts && classes) || PyErr_NoMemory());
-    for (size_t i = 0; ready && i < count; i++)
-        ready = PyArg_Parse(PyList_GetItem(list, (Py_ssize_t)i), "s", &texts[i]);
+    const bool ready = texts && (classes || PyErr_NoMemory());
     PyObject *result =
         ready ? number_labels(schema, (pith_names){count, texts}, known_classes, classes) : NULL;
     free(texts);

@@ -85,3 +85,10 @@ def windows(series: Array, length: int) -> Array:
     if rows < length:
         raise ValueError(f"X has {rows} rows, too few for a window of {length}")
     return sliding_window_view(series.ravel(), length * columns)[::columns]
+
+
+def series(rows: Array, columns: int) -> Array:
+    """The inverse: the first window whole, and the last row of each other."""
+    if rows.shape[1] == columns:
+        return rows
+    return np.concatenate([rows[0].reshape(-1, columns), rows[1:, -columns:]])

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _native, _settings
+from . import _frames, _native, _settings
 from ._model import Model, Options
 from ._results import Epoch, Floats
 
@@ -27,6 +27,7 @@ def not_fitted(message: str) -> Exception:
 class Estimator(_settings.Parameters):
     def __post_init__(self) -> None:
         self._model: Model | None = None
+        self._form: _frames.Form | None = None  # of the training frame
         # Held around each use of the model. A callback of `fit` may take it again.
         self._lock = threading.RLock()
 
@@ -91,26 +92,37 @@ class Estimator(_settings.Parameters):
         whole = all(re.fullmatch(r"0|-?[1-9][0-9]{0,17}", name) for name in names)
         return np.array(names).astype(int if whole else str)
 
+    @property
+    def types_(self) -> dict[Any, str]:
+        """Each feature's type, by its name or else its place."""
+        with self._lock:
+            return self._fitted().types()
+
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """The names of `transform`'s columns: z0, z1, ..."""
         return np.array([f"z{unit}" for unit in range(self._fitted().settings["latent"])], object)
 
-    def set_output(self, *, transform: Literal["default", "pandas"] | None = None) -> Self:
-        """With "pandas", `transform` returns a DataFrame."""
-        if transform not in ("default", "pandas", None):
-            raise ValueError(f"transform is {transform!r}; it takes 'default' or 'pandas'")
+    def set_output(
+        self, *, transform: Literal["default", "pandas", "polars"] | None = None
+    ) -> Self:
+        """What `transform` returns for any X: an array, or that library's frame."""
+        if transform not in ("default", *_frames.LIBRARIES, None):
+            raise ValueError(
+                f"transform is {transform!r}; it takes 'default', 'pandas' or 'polars'"
+            )
         if transform:
             self._sklearn_output_config = {"transform": transform}  # the name that `clone` copies
         return self
 
     def _output(self, codes: Floats, X: Any) -> Any:
-        config = getattr(self, "_sklearn_output_config", None)
-        if not config or config["transform"] == "default":
+        """By `set_output`, else by scikit-learn's global setting, else like X."""
+        library = getattr(self, "_sklearn_output_config", {}).get("transform")
+        if library == "default":
             return codes
-        import pandas
-
-        index = X.index[len(X) - len(codes) :] if isinstance(X, pandas.DataFrame) else None
-        return pandas.DataFrame(codes, index, self.get_feature_names_out())
+        if not library and (get_config := getattr(sys.modules.get("sklearn"), "get_config", None)):
+            library = get_config()["transform_output"]
+        library = library if library in _frames.LIBRARIES else _frames.library_of(X)
+        return _frames.frame(codes, self.get_feature_names_out(), X, library) if library else codes
 
     def __sklearn_is_fitted__(self) -> bool:
         return self._model is not None

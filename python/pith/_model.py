@@ -145,6 +145,9 @@ class Model:
             fitted = self.class_names()
             declared = Schema.create(width=1).with_classes(value).classes
             agrees = set(fitted) in (set(declared), set(items))
+        elif name == "types":
+            fitted = self.types()
+            agrees = all(fitted.get(key) in (kind, "yes-no") for key, kind in value.items())
         elif name == "missing_values":
             fitted = schema.missing_values
             agrees = set(fitted) == {item.strip() for item in items} - {""}
@@ -159,6 +162,11 @@ class Model:
             agrees = set(features).isdisjoint(items)
         if not agrees:
             raise _kept(name, fitted, value)
+
+    def types(self) -> dict[Any, str]:
+        """By the features' names, or else their places."""
+        names = self.reader.schema.header_names or range(self.reader.width)
+        return dict(zip(names, self.native.types(), strict=True))
 
     def class_names(self) -> list[str]:
         """Empty unless the model is conditional."""

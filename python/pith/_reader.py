@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from . import _arrays, _notices, _schema, _settings
 from ._arrays import Array
-from ._results import Floats
 from ._schema import Schema
 from ._settings import Parameters
-from ._table import Table, cells_of
+from ._table import NUMBER_KINDS, Table, cells_of
 
 Labels = NDArray[np.int32] | None
 Rows = tuple[Array, Labels, bool, object]  # pith_data's values, labels, packed and schema
@@ -33,7 +32,8 @@ class Reader:
         else:
             self.usual_shape = (self.window, self.width) if self.window > 1 else (self.width,)
         self.row_shape = row_shape or self.usual_shape
-        self._sets_aside = len(schema.columns) > self.width
+        self.is_table = len(self.usual_shape) == 1 and not pixels  # and has no windows
+        self._has_text = len(schema.columns) > self.width or bool(schema.categories)
         self._matches: dict[tuple[Any, ...], Schema] = {}  # by a frame's column names
 
     @classmethod
@@ -67,15 +67,17 @@ class Reader:
             _refuse_missing(labels)
         if table:
             reader._matches[table.keys] = schema
-            X = table.values(schema.feature_columns, schema.missing_words)
+            X = table.values(schema)
         return reader, reader._in_place(X, labels, schema, from_table=bool(table))
 
     def take(self, X: Any) -> Any:
         """X as an array of numbers, unless its columns have to be matched."""
         if _arrays.is_frame(X):
             return Table(X)
-        if self._sets_aside and (X := _arrays.dense(X)).shape[1:] == (len(self.schema.columns),):
-            return Table(X)
+        if self._has_text and (X := _arrays.dense(X)).shape[1:] == (len(self.schema.columns),):
+            # Numbers in the place of categories are their numbers, as `sample` gives them.
+            if X.shape[1] > self.width or X.dtype.kind not in NUMBER_KINDS:
+                return Table(X)
         return _arrays.as_array(X)
 
     def rows(self, X: Any, y: Any, anomalies: bool = False) -> Rows:
@@ -86,12 +88,12 @@ class Reader:
         if type(X) is not Table:
             return self._in_place(X, labels, self.schema, from_table=False)
         labelled = labels is None and bool(anomalies or self.classes)
-        schema = self._match(X, labelled)
+        schema = self.match(X, labelled)
         if labelled and (cells := _label_cells(X, schema)) is not None:
             schema, labels = schema.number(cells, self.classes)
             if self.classes:
                 _refuse_missing(labels)
-        values = X.values(schema.feature_columns, schema.missing_words)
+        values = X.values(schema)
         return self._in_place(values, labels, schema, from_table=True)
 
     def labels(self, y: Any) -> Labels:
@@ -102,7 +104,7 @@ class Reader:
         _refuse_missing(labels)
         return labels
 
-    def _match(self, table: Table, labelled: bool) -> Schema:
+    def match(self, table: Table, labelled: bool = False) -> Schema:
         """The last match of these columns holds, unless it depended on their cells."""
         known, count = self.schema, len(table.keys)
         if last := self._matches.get(table.keys):
@@ -165,7 +167,7 @@ class Reader:
             and shape != self.usual_shape
         )
 
-    def shaped(self, out: Floats, like: Any = None) -> Floats:
+    def shaped(self, out: Array, like: Any = None) -> Array:
         """The library's rows in the layout of `like`, from `take`, or else of the training data."""
         if like is None or self.window > 1:
             shape = self.row_shape
@@ -204,12 +206,16 @@ def _describe(
     if table:
         if params.columns is not None and not _schema.as_list(params.columns):
             raise ValueError("columns is empty; it takes the columns to train on, or None")
-        source |= table.source({code.strip().lower() for code in codes})
+        source |= table.source({code.strip().lower() for code in codes}, training=True)
+        source["types"] = table.types(params.types)
+        source["numbers_only"] = bool(
+            params.decoder == "autoregressive" or params.binarize or params.contractive
+        )
         source["features"] = table.names(params.columns, "columns")
         source["ignore"] = table.names(params.ignore, "ignore")
         source["label_column"] = table.names(params.label_column, "label_column")
     else:
-        for name in ("columns", "ignore", "label_column"):
+        for name in ("columns", "ignore", "label_column", "types"):
             if _schema.as_list(getattr(params, name)):
                 raise ValueError(f"{name} is for data frames, and X is an array")
         # Rows of more than one dimension are whole windows.

@@ -40,7 +40,9 @@ def _distinct(labels: NDArray[Any]) -> tuple[list[str], NDArray[np.intp]]:
     """The text of the labels that differ, and each row's place among them."""
     if labels.dtype == object:
         seen: dict[Any, int] = {}
-        places = np.array([seen.setdefault(label, len(seen)) for label in labels], np.intp)
+        # Each NaN is unlike every other.
+        keys = (label if label == label else None for label in labels.tolist())
+        places = np.array([seen.setdefault(key, len(seen)) for key in keys], np.intp)
         return list(map(text_of, seen)), places
     distinct, places = np.unique(labels, return_inverse=True)
     return list(map(text_of, distinct.tolist())), places
@@ -61,6 +63,7 @@ class Schema:
     classes: list[str]
     missing_values: list[str]
     notices: list[str]
+    categories: dict[int, list[str]]  # of each feature that has them
 
     @classmethod
     def of(cls, native: object) -> Self:
@@ -121,6 +124,17 @@ class Schema:
         schema = self.of(native)
         _notices.warn(*schema.notices[len(self.notices) :])
         return schema, np.frombuffer(classes, np.int32)
+
+    def number_categories(self, feature: int, cells: NDArray[Any]) -> NDArray[np.float64]:
+        """What a row holds for each cell. The first call for a feature chooses its categories."""
+        texts, places = _distinct(cells)
+        chooses = not self.categories[feature]
+        counts = np.bincount(places).astype(np.uintp).tobytes() if chooses else None
+        words = [text.strip() for text in texts]
+        numbers = _native.number_categories(self.native, feature, words, counts)
+        if chooses:
+            self.categories[feature] = _native.read_schema(self.native)["categories"][feature]
+        return numbers[places, 0]
 
     def with_classes(self, classes: Any) -> Self:
         """Adds the classes that a user declares: their number, or a list of them."""

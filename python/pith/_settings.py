@@ -11,7 +11,9 @@ import numpy as np
 from . import _native
 
 TYPES = {name.replace("-", "_"): kind for name, kind in _native.setting_types().items()}
-DATA = ("classes", "missing_values", "columns", "ignore", "label_column")  # these make the schema
+# These make the schema.
+DATA = ("classes", "missing_values", "columns", "ignore", "label_column", "types")
+COUNTED = ("features", "category_columns", "categories", "levels")  # settings that the data decides
 
 
 @dataclasses.dataclass(kw_only=True, eq=False, repr=False)
@@ -30,6 +32,7 @@ class Parameters:
     columns: str | Sequence[Any] | None = None
     ignore: str | Sequence[Any] | None = None
     label_column: str | int | None = None
+    types: Mapping[Any, str] | None = None
 
     model: Literal["vae", "ae"] | None = None
     conv: int | Sequence[int] | None = None
@@ -51,6 +54,9 @@ class Parameters:
     prior: Literal["normal", "mixture"] | None = None
     prior_components: int | None = None
     flow: int | None = None
+    imputer_width: int | None = None
+    imputer_depth: int | None = None
+    centres: int | None = None
 
     beta: float | None = None
     kl_warmup: float | None = None

@@ -1,6 +1,7 @@
 """Reads the columns of a data frame, which may hold text and times beside numbers."""
 
-from collections.abc import Container
+import itertools
+from collections.abc import Container, Mapping
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,7 @@ class Table:
     """A pandas frame, any other frame with `columns`, or a 2-D array that stands for one."""
 
     def __init__(self, X: Any) -> None:
-        self._X = X
+        self.X = X
         keys = range(X.shape[1]) if isinstance(X, np.ndarray) else X.columns
         self.keys: tuple[Any, ...] = tuple(keys.tolist() if hasattr(keys, "tolist") else keys)
 
@@ -68,9 +69,14 @@ class Table:
         except KeyError as key:
             raise ValueError(f"X: it has no column {key}, which {parameter} names") from None
 
+    def types(self, types: Mapping[Any, str] | None) -> str | None:
+        """The parameter `types`, as the library takes it."""
+        items = (types or {}).items()
+        return _schema.joined([f"{self.names([key], 'types')}={kind}" for key, kind in items])
+
     def column(self, place: int, rows: int | None = None) -> Array:
         """Its cells, or the first `rows` of them."""
-        X = self._X
+        X = self.X
         if isinstance(X, np.ndarray):
             return X[:rows, place]
         if hasattr(X, "iloc"):
@@ -79,7 +85,7 @@ class Table:
 
     def _block(self, places: list[int]) -> Array | None:
         """The columns all at once, if they are plain numbers."""
-        X = self._X
+        X = self.X
         if isinstance(X, np.ndarray):
             return X[:, places] if X.dtype.kind in NUMBER_KINDS else None
         if not hasattr(X, "iloc"):
@@ -91,12 +97,16 @@ class Table:
         values: Array = X.to_numpy()
         return values if values.dtype.kind in NUMBER_KINDS else None
 
-    def values(self, places: list[int], missing: Container[str]) -> Array:
-        """These columns in this order, with NaN for a missing cell. Other words are refused."""
-        if (block := self._block(places)) is not None:
+    def values(self, schema: _schema.Schema) -> Array:
+        """The features, with NaN for a missing cell. Words among numbers are refused."""
+        places, missing = schema.feature_columns, schema.missing_words
+        if not schema.categories and (block := self._block(places)) is not None:
             return block
-        values = np.empty((len(self._X), len(places)))
+        values = np.empty((len(self.X), len(places)))
         for feature, place in enumerate(places):
+            if feature in schema.categories:
+                values[:, feature] = schema.number_categories(feature, self.column(place))
+                continue
             values[:, feature], words = _split(self.column(place), missing)
             for row, word in words.items():
                 raise ValueError(
@@ -106,14 +116,14 @@ class Table:
                 )
         return values
 
-    def source(self, missing: Container[str]) -> dict[str, Any]:
+    def source(self, missing: Container[str], training: bool = False) -> dict[str, Any]:
         """The fields of a pith_source that describe the columns by their first rows."""
         width = len(self.keys)
-        rows = min(_native.profile_rows(width), len(self._X))
+        rows = min(_native.profile_rows(width), len(self.X))
         numbers = np.full((rows + 1, width), np.nan)
         words: list[list[str]] = [[] for _ in self.keys]
         # pandas is slow to hand out columns one by one, so its first rows become one array.
-        X = cells_of(self._X.iloc[:rows]) if hasattr(self._X, "iloc") else self._X
+        X = cells_of(self.X.iloc[:rows]) if hasattr(self.X, "iloc") else self.X
         head = Table(X[:rows] if isinstance(X, np.ndarray) else X)
         if (block := head._block(list(range(width)))) is not None:
             numbers[:rows] = block
@@ -121,9 +131,14 @@ class Table:
             for place in range(width):
                 numbers[:rows, place], found = _split(head.column(place, rows), missing)
                 words[place] += found.values()
-        # A column that is empty so far adds its first later cell, in the spare row.
+        # A column that is empty so far adds its first later cell, in the spare row. One that holds
+        # a single word adds the first other.
         for place in np.flatnonzero(np.isnan(numbers).all(0)).tolist():
-            if not words[place] and rows < len(self._X):
+            if training and len(set(words[place])) == 1 and rows < len(self.X):
+                texts = map(_schema.text_of, self.column(place))
+                others = (text for text in texts if text.strip() not in ("", words[place][0]))
+                words[place] += itertools.islice(others, 1)
+            elif not words[place] and rows < len(self.X):
                 later, found = _split(self.column(place), missing)
                 first = min([*np.flatnonzero(~np.isnan(later))[:1], *found], default=0)
                 numbers[rows, place] = later[first]

@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _notices
+from . import _frames, _notices
 from ._estimator import Estimator
 from ._model import Model
 from ._results import Epoch
@@ -66,11 +66,12 @@ class Trainer(Estimator):
                 model, train, test = Model.create((X, y), (X_test, y_test), self, self._options())
             false_alarms = self._false_alarms(model)
             self._model, model.training = model, True
+            earlier_form, self._form = self._form, _frames.form_of(X, model.reader)
             try:
                 model.native.fit(train, test, false_alarms, on_epoch, _notices.warn)
             except BaseException as error:
                 if _is_refusal(error) or not model.native.info()["steps"]:
-                    self._model = earlier
+                    self._model, self._form = earlier, earlier_form
                 raise
             finally:
                 model.training = False
@@ -92,6 +93,8 @@ class Trainer(Estimator):
                     (X, y), (None, None), self, self._options(), first_batch=True
                 )
             model.native.train_step(rows)
+            if self._model is None:
+                self._form = _frames.form_of(X, model.reader)
             self._model = model
         return self
 

@@ -1,16 +1,18 @@
 """The estimator that users see: running a fitted model, saving and loading."""
 
 import os
+from collections.abc import Mapping
 from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from . import _arrays, _native
+from . import _arrays, _frames, _native
 from ._model import Model
 from ._reader import Labels
-from ._results import Annealing, Evaluation, Finding, Floats
-from ._settings import whole_number
+from ._results import Annealing, Evaluation, Finding
+from ._settings import COUNTED, whole_number
+from ._table import Table
 from ._training import Trainer
 
 
@@ -21,52 +23,81 @@ class VAE(Trainer):
     width[, channels]). Those left at None are picked from the data, and `settings_` shows them.
     Arrays of images and 2-D arrays of bytes are images; any other data is a table.
 
-    X is any array-like of rows, or a data frame, whose columns are matched by name. Only a
-    conditional model uses y. Threads may share an estimator, and take turns; each `copy.copy` of
+    X is any array-like of rows, or a data frame, whose columns are matched by name. A frame
+    gives frames and series back. Only a conditional model uses y.
+    Threads may share an estimator, and take turns; each `copy.copy` of
     it runs in parallel, on the same weights.
     """
 
-    def transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Floats:
+    def transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Any:
         """The codes: each row's posterior mean, as (rows, latent)."""
         with self._lock:
             model = self._fitted()
-            codes: Floats = self._output(model.native.encode(model.reader.rows(X, y), False)[0], X)
-            return codes
+            return self._output(model.native.encode(model.reader.rows(X, y), False)[0], X)
 
-    def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None, **fit: Any) -> Floats:
+    def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None, **fit: Any) -> Any:
         with self._lock:
             return self.fit(X, y, **fit).transform(X, y)
 
-    def posterior(self, X: ArrayLike, y: ArrayLike | None = None) -> tuple[Floats, Floats]:
+    def posterior(self, X: ArrayLike, y: ArrayLike | None = None) -> tuple[Any, Any]:
         """The posterior's means and log-variances, each (rows, latent)."""
         with self._lock:
             model = self._fitted()
-            return model.native.encode(model.reader.rows(X, y), True)
+            means, log_variances = model.native.encode(model.reader.rows(X, y), True)
+            names = self.get_feature_names_out() if _frames.library_of(X) else None
+        return _frames.frame(means, names, X), _frames.frame(log_variances, names, X)
 
-    def inverse_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Floats:
+    def inverse_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Any:
         """Decodes codes, into the training data's units and layout."""
         codes = np.require(_arrays.as_array(X), np.float32, ["C", "A"])
         if codes.ndim > 2:
             raise ValueError(f"the codes have shape {codes.shape}, not (rows, latent)")
         with self._lock:
             model = self._fitted()
-            return model.reader.shaped(
-                model.native.decode((codes, model.reader.labels(y), False, None))
+            out = model.native.decode((codes, model.reader.labels(y), False, None))
+            return (
+                self._like_training(out, X) if _frames.library_of(X) else model.reader.shaped(out)
             )
+
+    def _like_training(self, out: _arrays.Array, like: Any = None) -> Any:
+        reader = self._fitted().reader
+        form = self._form or _frames.stored_form(reader)
+        return _frames.typed(out, reader.schema, form, like) if form else reader.shaped(out)
 
     def reconstruct(
         self, X: ArrayLike, y: ArrayLike | None = None, *, mcmc: int = 0, seed: int = 1
-    ) -> Floats:
-        """Decodes X's codes, into X's units and layout. Missing cells are filled in.
+    ) -> Any:
+        """Decodes X's codes, into X's units and layout. Every cell gets the decoder's value.
 
         `mcmc` above 0 refines each code on its row's known cells, in that many moves.
         """
         chain = whole_number("mcmc", mcmc, 32), whole_number("seed", seed, 64)
         with self._lock:
             model = self._fitted()
-            X = model.reader.take(X)
-            out = model.native.reconstruct(model.reader.rows(X, y), *chain)
-            return model.reader.shaped(out, like=X)
+            taken = model.reader.take(X)
+            out = model.native.reconstruct(model.reader.rows(taken, y), *chain)
+            if form := _frames.form_of(X, model.reader):
+                return _frames.typed(out, model.reader.schema, form, X)
+            return model.reader.shaped(out, like=taken)
+
+    def impute(
+        self, X: ArrayLike, y: ArrayLike | None = None, *, draws: int | None = None, seed: int = 1
+    ) -> Any:
+        """A copy of the table X with the best guess in each missing cell, and no other change.
+
+        With `draws`, a list of that many plausible fillings.
+        """
+        count = 1 if draws is None else whole_number("draws", draws, 31)
+        seed = whole_number("seed", seed, 63)
+        with self._lock:
+            model = self._fitted()
+            taken = model.reader.take(X)
+            rows = model.reader.rows(taken, y)
+            fillings = (
+                model.native.impute(rows, draws is not None, seed + i) for i in range(count)
+            )
+            filled = [_filled(model, taken, rows[0], values) for values in fillings]
+        return filled[0] if draws is None else filled
 
     def sample(
         self,
@@ -74,19 +105,27 @@ class VAE(Trainer):
         y: ArrayLike | None = None,
         *,
         seed: int | None = None,
+        given: Mapping[Any, Any] | None = None,
         mixture: ArrayLike | None = None,
         mixture_y: ArrayLike | None = None,
-    ) -> Floats:
-        """Decodes draws from the prior, or from a Gaussian mixture fitted to `mixture`'s codes.
+    ) -> Any:
+        """New rows. A table's are drawn cell by cell, and `given` fixes some of its columns.
 
+        Others are decoded from the prior, or from a Gaussian mixture fitted to `mixture`'s codes.
         y is one class for all samples or one for each; without it the classes take turns. Each
         call draws afresh unless given a seed.
         """
         with self._lock:
             model = self._fitted()
             draws = _draws(model, n_samples, y, seed)
+            if given and mixture is not None:
+                raise ValueError("given draws cells, while mixture decodes codes; pass one of them")
+            if given or (model.settings["imputer_width"] and mixture is None):
+                row = _frames.given_row(model.reader.schema, given or {})
+                out = model.native.sample_rows(*draws, (row[None], None, False, None))
+                return self._like_training(out)
             rows = None if mixture is None else model.reader.rows(mixture, mixture_y)
-            return model.reader.shaped(model.native.sample(*draws, rows))
+            return self._like_training(model.native.sample(*draws, rows))
 
     def sample_rejection(
         self,
@@ -96,7 +135,7 @@ class VAE(Trainer):
         *,
         seed: int | None = None,
         X_y: ArrayLike | None = None,
-    ) -> tuple[Floats, float]:
+    ) -> tuple[Any, float]:
         """As `sample`, but accepts the prior's draws by how densely X's codes lie there.
 
         Also returns the share of draws that were accepted. `X_y` has X's own labels.
@@ -105,40 +144,45 @@ class VAE(Trainer):
             model = self._fitted()
             draws = _draws(model, n_samples, y, seed)
             out, acceptance = model.native.sample_rejection(*draws, model.reader.rows(X, X_y))
-            return model.reader.shaped(out), acceptance
+            return self._like_training(out), acceptance
 
-    def score_samples(self, X: ArrayLike, y: ArrayLike | None = None) -> NDArray[np.float64]:
+    def score_samples(self, X: ArrayLike, y: ArrayLike | None = None) -> Any:
         """Each row's estimated log-likelihood in nats: higher is more normal.
 
         NaN for a row that has too few cells to judge.
         """
         with self._lock:
             model = self._fitted()
-            return -model.score(model.reader.rows(X, y), False)[0].ravel().astype(np.float64)
+            scores = model.score(model.reader.rows(X, y), False)[0]
+        return _frames.series(-scores.ravel().astype(np.float64), X)
 
     def score(self, X: ArrayLike, y: ArrayLike | None = None) -> float:
         """The mean of `score_samples`, over the rows that have one."""
-        return float(np.nanmean(self.score_samples(X, y)))
+        return float(np.nanmean(np.asarray(self.score_samples(X, y))))
 
-    def decision_function(self, X: ArrayLike, y: ArrayLike | None = None) -> NDArray[np.float64]:
+    def decision_function(self, X: ArrayLike, y: ArrayLike | None = None) -> Any:
         """`score_samples` less `offset_`: negative for an anomaly, NaN for too few cells."""
         with self._lock:
             return self.score_samples(X, y) - self.offset_
 
-    def predict(self, X: ArrayLike, y: ArrayLike | None = None) -> NDArray[np.int_]:
+    def predict(self, X: ArrayLike, y: ArrayLike | None = None) -> Any:
         """1 for a normal row; -1 for an anomaly, or a row with too few cells to judge."""
-        return np.where(self.decision_function(X, y) >= 0, 1, -1)
+        normal = np.asarray(self.decision_function(X, y)) >= 0
+        return _frames.series(np.where(normal, 1, -1), X)
 
-    def fit_predict(self, X: ArrayLike, y: ArrayLike | None = None, **fit: Any) -> NDArray[np.int_]:
+    def fit_predict(self, X: ArrayLike, y: ArrayLike | None = None, **fit: Any) -> Any:
         with self._lock:
             return self.fit(X, y, **fit).predict(X, y)
 
-    def explain(self, X: ArrayLike, y: ArrayLike | None = None) -> Floats:
+    def explain(self, X: ArrayLike, y: ArrayLike | None = None) -> Any:
         """Each cell's cost above its feature's usual cost, in nats, in X's layout."""
         with self._lock:
             model = self._fitted()
-            X = model.reader.take(X)
-            return model.reader.shaped(model.score(model.reader.rows(X, y), True)[1], like=X)
+            taken = model.reader.take(X)
+            excess = model.score(model.reader.rows(taken, y), True)[1]
+            if form := _frames.form_of(X, model.reader):
+                return _frames.frame(excess, form.names, X)
+            return model.reader.shaped(excess, like=taken)
 
     def evaluate(
         self, X: ArrayLike, y: ArrayLike | None = None, *, samples: int = 0, seed: int = 1
@@ -176,7 +220,7 @@ class VAE(Trainer):
             found = model.native.diagnose(model.reader.rows(X, y), whole_number("seed", seed, 64))
         return [Finding(*finding) for finding in found]
 
-    def state_dict(self) -> dict[str, Floats]:
+    def state_dict(self) -> dict[str, _arrays.Array]:
         """Copies of the weights, in PyTorch's names and layouts."""
         with self._lock:
             tensors = self._fitted().native.tensors()
@@ -202,12 +246,24 @@ class VAE(Trainer):
         vae = cls(threads=threads, isa=isa)
         options = vae._options()
         vae._model = model = Model(_native.load(os.fsencode(path), *options), options)
-        params = {name: value for name, value in model.settings.items() if name != "features"}
+        params = {name: value for name, value in model.settings.items() if name not in COUNTED}
         names = model.class_names()
         counted = names == list(map(str, range(len(names))))
         params["classes"] = (len(names) if counted else names) or None
         params["missing_values"] = list(model.reader.schema.missing_values) or None
         return vae.set_params(**params, conditional=bool(names))
+
+
+def _filled(model: Model, X: Any, before: _arrays.Array, after: _arrays.Array) -> Any:
+    """X, as the reader took it, with the library's filling."""
+    reader = model.reader
+    if type(X) is not Table and (reader.window == 1 or X.ndim > 2):
+        filled = reader.shaped(after, like=X).reshape(X.shape)
+    else:
+        before, filled = (_arrays.series(rows, reader.width) for rows in (before, after))
+    if type(X) is Table:
+        return _frames.filled(X.X, before, filled, reader.match(X))
+    return filled.astype(X.dtype, copy=False) if X.dtype.kind == "f" else filled
 
 
 def _draws(model: Model, n_samples: int, y: Any, seed: int | None) -> tuple[int, Labels, int]:

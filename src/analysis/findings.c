@@ -51,11 +51,12 @@ static void find_unlike_samples(const pith_config *config, pith_diagnosis *diagn
         "deviation, and samples vary %.0f%% as much as they should. Rows of another kind than the "
         "training rows would show the same.",
         100 * diagnosis->sample_mismatch, 100 * diagnosis->sample_spread);
-    if (!has(config, PITH_HAS_AUTOREGRESSION)) {
+    if (!has(config, PITH_HAS_AUTOREGRESSION) && !has(config, PITH_HAS_IMPUTER)) {
         advise_on_prior(config, f);
         return;
     }
-    const bool holes = diagnosis->hole_share > MANY_HOLES && config->prior == PITH_PRIOR_NORMAL;
+    const bool holes = !config->imputer_width && diagnosis->hole_share > MANY_HOLES &&
+                       config->prior == PITH_PRIOR_NORMAL;
     SAY(f->remedy,
         "Each value is drawn given the last ones, so small errors grow. Train longer, with "
         "`--epochs %.0f%s`.",
@@ -134,7 +135,8 @@ pith_status pith_diagnose(pith_model *model, const pith_data *data,
     if (!autoregressive && evaluation->rows >= LEAST_ROWS &&
         4 * (config->latent - used) >= config->latent)
         pith_find_unused_units(config, used, diagnosis);
-    if (diagnosis->hole_share > MANY_HOLES)
+    if (diagnosis->hole_share > MANY_HOLES &&
+        !has(config, PITH_HAS_IMPUTER)) /* which draws no codes */
         find_holes(config, diagnosis);
     if (!autoregressive && diagnosis->sharpness < BLURRY_SHARPNESS)
         find_blur(config, used, diagnosis);

@@ -64,6 +64,13 @@ static pith_status add_chunk(const survey *s, const pith_data *chunk, uint64_t s
     for (size_t row = 0; chunk->labels && row < chunk->rows; row++)
         labels[row] = chunk->labels[chunk->select[row]];
     PITH_TRY(pith_sample(s->model, chunk->rows, labels, seed, s->made, error));
+    /* Scaled as the data is, where a column's scale is not linear. */
+    const pith_data drawn = {s->made, PITH_F32, chunk->rows, features, .labels = labels};
+    if (config->imputer_width) {
+        PITH_TRY(pith_reconstruct_scaled(s->model, &drawn, s->seen, NULL, error));
+        add_rows(s->sums + SAMPLED * features, s->seen, chunk->rows, features);
+        return PITH_OK;
+    }
     for (size_t i = 0; i < chunk->rows * features; i++)
         s->made[i] = (s->made[i] - s->offset[i % features]) * s->factor[i % features];
     add_rows(s->sums + SAMPLED * features, s->made, chunk->rows, features);
@@ -73,7 +80,8 @@ static pith_status add_chunk(const survey *s, const pith_data *chunk, uint64_t s
 
 static void compare(const survey *s, size_t features, pith_diagnosis *diagnosis)
 {
-    const bool draws = pith_capabilities(pith_get_config(s->model)) & PITH_HAS_AUTOREGRESSION;
+    const uint64_t can = pith_capabilities(pith_get_config(s->model));
+    const bool draws = can & (PITH_HAS_AUTOREGRESSION | PITH_HAS_IMPUTER);
     double spread = 0, shift = 0, stretch = 0, expected = 0, found = 0;
     for (size_t j = 0; j < features; j++) {
         const moments data = s->sums[DATA * features + j], made = s->sums[SAMPLED * features + j];
@@ -85,7 +93,7 @@ static void compare(const survey *s, size_t features, pith_diagnosis *diagnosis)
         shift += pow(mean_of(made) - mean_of(data), 2);
         stretch += pow(deviation_of(made) - wanted, 2);
         const moments steps = s->sums[DATA_STEPS * features + j];
-        if (draws && steps.count >= 2)
+        if (can & PITH_HAS_AUTOREGRESSION && steps.count >= 2)
             stretch +=
                 pow(deviation_of(s->sums[SAMPLED_STEPS * features + j]) - deviation_of(steps), 2);
         expected += wanted * wanted;

@@ -1,7 +1,7 @@
 add_library(pith_commands OBJECT
-  checkpoint.c command.c console.c findings.c flags.c help.c job.c json.c machine.c output.c parse.c paths.c
+  checkpoint.c columns.c command.c console.c findings.c flags.c help.c job.c json.c machine.c output.c parse.c paths.c
   progress.c ranking.c setup.c signals.c suggest.c threshold.c values.c verdict.c
-  commands/bench.c commands/decode.c commands/encode.c commands/eval.c commands/info.c
+  commands/bench.c commands/decode.c commands/encode.c commands/eval.c commands/impute.c commands/info.c
   commands/interpolate.c commands/plan.c commands/project.c commands/reconstruct.c
   commands/report.c commands/sample.c commands/score.c commands/train.c)
 pith_target(pith_commands)

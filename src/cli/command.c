@@ -1,13 +1,9 @@
 #include "cli/command.h"
 
 const cli_command *const commands[] = {
-    &train_command,       &eval_command,
-    &report_command,      &score_command,
-    &sample_command,      &encode_command,
-    &decode_command,      &reconstruct_command,
-    &interpolate_command, &project_command,
-    &plan_command,        &info_command,
-    &bench_command,       NULL,
+    &train_command,   &eval_command,   &report_command, &score_command,       &sample_command,
+    &impute_command,  &encode_command, &decode_command, &reconstruct_command, &interpolate_command,
+    &project_command, &plan_command,   &info_command,   &bench_command,       NULL,
 };
 
 const char program_summary[] = "train, diagnose and run variational auto-encoders on a CPU";

@@ -19,8 +19,8 @@ typedef struct cli_command {
 extern const cli_command *const commands[];
 
 extern const cli_command train_command, eval_command, encode_command, decode_command,
-    reconstruct_command, sample_command, interpolate_command, project_command, report_command,
-    score_command, plan_command, info_command, bench_command;
+    reconstruct_command, sample_command, impute_command, interpolate_command, project_command,
+    report_command, score_command, plan_command, info_command, bench_command;
 
 /* Sentences that the help and the man page share. */
 extern const char program_summary[], about_data[], about_output[];

@@ -8,7 +8,7 @@
 
 enum {
     TRAINS = TRAIN | PLAN,
-    WRITES_ROWS = ENCODE | DECODE | RECONSTRUCT | SAMPLE | INTERPOLATE | PROJECT,
+    WRITES_ROWS = ENCODE | DECODE | RECONSTRUCT | SAMPLE | INTERPOLATE | PROJECT | IMPUTE,
     READS_DATA = EVERY_COMMAND & ~(INFO | BENCH)
 };
 
@@ -58,6 +58,14 @@ static const flag own_flags[FLAG_FIRST_SETTING] = {
                    .least = 1, PITH_MAX_MCMC_STEPS},
     [FLAG_AGAINST] = {"against", "OTHER", "command", REPORT, KIND_INPUT,
                       .help = "another model of the same rows, to set beside this one"},
+    [FLAG_TRAINED_ON] = {"trained-on", "TRAIN", "command", REPORT, KIND_INPUT,
+                         .help =
+                             "a table's training rows, to see how near its samples come to them"},
+    [FLAG_FILLINGS] = {"draws", "N", "command", IMPUTE, KIND_WHOLE,
+                       .help = "draw N plausible fillings, in place of the best guess", .least = 1,
+                       10000},
+    [FLAG_GIVEN] = {"given", "NAME=VALUE,...", "command", SAMPLE, KIND_TEXT,
+                    .help = "fix these columns of a table, and draw the others to suit them"},
     [FLAG_NUMBER] = {"number", "N", "command", SAMPLE, KIND_WHOLE, .help = "how many samples", "64",
                      1, PITH_MAX_ROWS, 'n'},
     [FLAG_CLASS] = {"class", "C", "command", SAMPLE | DECODE, KIND_TEXT,
@@ -106,6 +114,9 @@ static const flag own_flags[FLAG_FIRST_SETTING] = {
                       .help = "the columns to use as features"},
     [FLAG_IGNORE] = {"ignore", "A,B", "data", READS_DATA, KIND_TEXT,
                      .help = "columns to set aside"},
+    [FLAG_TYPES] = {"types", "NAME=TYPE,...", "data", TRAINS, KIND_TEXT,
+                    .help = "train on these columns as real, positive, whole, yes-no, category, "
+                            "spiky or heavy-tailed"},
     [FLAG_DECIMAL] = {"decimal", ".|,", "data", READS_DATA, KIND_CHOICE,
                       .help = "a table's decimal mark, where its numbers leave that open"},
     [FLAG_MISSING_VALUES] =
@@ -150,7 +161,8 @@ static flag setting_flag(const pith_setting *setting)
         made.kind = KIND_CHOICE;
     }
 
-    if (!strcmp(made.name, "features") || !strcmp(made.name, "classes")) {
+    if (!strcmp(made.name, "features") || !strcmp(made.name, "classes") ||
+        !strncmp(made.name, "categor", 7) || !strcmp(made.name, "levels")) {
         made.commands = 0; /* the data decides */
     } else if (!strcmp(made.name, "shape")) {
         made.commands = READS_DATA;

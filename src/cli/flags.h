@@ -20,7 +20,8 @@ enum {
     PLAN = 1 << 10,
     INFO = 1 << 11,
     BENCH = 1 << 12,
-    EVERY_COMMAND = (1 << 13) - 1
+    IMPUTE = 1 << 13,
+    EVERY_COMMAND = (1 << 14) - 1
 };
 
 typedef enum flag_id {
@@ -37,8 +38,11 @@ typedef enum flag_id {
     FLAG_CHAINS,
     FLAG_MCMC,
     FLAG_AGAINST,
+    FLAG_TRAINED_ON,
+    FLAG_FILLINGS,
     FLAG_NUMBER,
     FLAG_CLASS,
+    FLAG_GIVEN,
     FLAG_MIXTURE,
     FLAG_COMPONENTS,
     FLAG_REJECTION,
@@ -57,6 +61,7 @@ typedef enum flag_id {
     FLAG_LABEL_COLUMN,
     FLAG_COLUMNS,
     FLAG_IGNORE,
+    FLAG_TYPES,
     FLAG_DECIMAL,
     FLAG_MISSING_VALUES,
     FLAG_SKIP_LINES,

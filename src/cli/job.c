@@ -63,6 +63,11 @@ pith_read_options job_read_options(const cli_job *job, pith_split split)
         .header_line = (uint32_t)flags[FLAG_HEADER_LINE].whole,
         .model = job->model,
         .conditional = flags[FLAG_CONDITIONAL].given,
+        .types = flags[FLAG_TYPES].text,
+        .numbers_only =
+            job->asked.decoder == PITH_DECODER_AUTOREGRESSIVE || job->asked.binarize ||
+            job->asked.contractive > 0 ||
+            (job_setting(job, "scaling")->given && job->asked.scaling == PITH_SCALE_IMAGE),
     };
     if (flags[FLAG_HEADER_LINE].given && !options.header_line)
         options.header_line = PITH_NO_HEADER;
@@ -157,6 +162,7 @@ void job_release(cli_job *job)
         free(job->blocks);
         job->blocks = next;
     }
+    pith_dataset_close(job->trained_on);
     pith_dataset_close(job->other);
     pith_dataset_close(job->data);
     pith_dataset_close(job->stored);

@@ -30,6 +30,7 @@ typedef struct cli_job {
     pith_dataset *stored; /* the column and class names in the model's file */
     pith_dataset *data;
     pith_dataset *other; /* --test or --calibrate; or DATA as `against` reads it */
+    pith_dataset *trained_on;
     pith_model *against;
     double acceptance; /* of --rejection */
     block *blocks;

@@ -29,7 +29,8 @@ pith_output output_like_data(const cli_job *job, size_t rows)
                          .shape = image_shape(job, features),
                          .full_scale = info.full_scale,
                          .zero_level = info.zero_level,
-                         .names = job->stored->columns};
+                         .names = job->stored->columns,
+                         .schema = job->stored->data.schema};
 }
 
 pith_status output_reserve(cli_job *job, pith_output *output, float **values)
@@ -45,6 +46,13 @@ pith_status output_reserve(cli_job *job, pith_output *output, float **values)
                           "%zu images pass a PNG's limit of %zu pixels; take fewer, or write .npy",
                           output->rows, PITH_MAX_PIXELS);
     output->values = *values = job_allocate(job, output->rows, output->features, sizeof **values);
+    return *values ? PITH_OK : PITH_NO_MEMORY;
+}
+
+pith_status output_reserve_exact(cli_job *job, pith_output *output, double **values)
+{
+    PITH_TRY(pith_write_check(job->output, (pith_shape){0}, job->error));
+    output->exact = *values = job_allocate(job, output->rows, output->features, sizeof **values);
     return *values ? PITH_OK : PITH_NO_MEMORY;
 }
 

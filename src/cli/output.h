@@ -10,6 +10,9 @@ pith_output output_like_data(const cli_job *job, size_t rows);
 /* Refuses an OUT that cannot hold these rows; else gives room for them, which the caller fills. */
 pith_status output_reserve(cli_job *job, pith_output *output, float **values);
 
+/* The same for a table's rows, with all their digits. */
+pith_status output_reserve_exact(cli_job *job, pith_output *output, double **values);
+
 /* Writes OUT, and says so. */
 pith_status output_write(cli_job *job, const pith_output *output);
 

@@ -5,15 +5,17 @@ _pith() {
     COMPREPLY=()
     case $command:${COMP_WORDS[COMP_CWORD - 1]} in
     "$command:${COMP_WORDS[0]}" | help:help) words='
-        train eval report score sample encode decode
-        reconstruct interpolate project plan info bench --help --version' ;;
+        train eval report score sample impute encode
+        decode reconstruct interpolate project plan info bench --help --version' ;;
     *:--save-every) words='' ;;
     *:--samples) words='' ;;
     *:--ais) words='' ;;
     *:--chains) words='' ;;
     *:--mcmc) words='' ;;
+    *:--draws) words='' ;;
     *:--number | *:-n) words='' ;;
     *:--class) words='' ;;
+    *:--given) words='' ;;
     *:--components) words='' ;;
     *:--to) words='' ;;
     *:--steps) words='' ;;
@@ -26,6 +28,7 @@ _pith() {
     *:--label-column) words='' ;;
     *:--columns) words='' ;;
     *:--ignore) words='' ;;
+    *:--types) words='' ;;
     *:--decimal) words='. ,' ;;
     *:--missing-values) words='' ;;
     *:--skip-lines) words='' ;;
@@ -55,6 +58,9 @@ _pith() {
     *:--prior) words='normal mixture' ;;
     *:--prior-components) words='' ;;
     *:--flow) words='' ;;
+    *:--imputer-width) words='' ;;
+    *:--imputer-depth) words='' ;;
+    *:--centres) words='' ;;
     *:--beta) words='' ;;
     *:--kl-warmup) words='' ;;
     *:--free-bits) words='' ;;
@@ -87,16 +93,17 @@ _pith() {
             --output --from --resume --force
             --save-every --test --false-alarms --conditional
             --labels --label-column --columns --ignore
-            --decimal --missing-values --skip-lines --header-line
-            --size --limit --threads --isa
-            --json --quiet --help --shape
-            --window --scaling --invert --no-invert --normalize --no-normalize
-            --missing --no-missing --model --conv --hidden
-            --latent --activation --norm --dropout
-            --residual --no-residual --likelihood --fixed-scale --variance-floor
-            --mean-bias --no-mean-bias --decoder --decoder-width --decoder-depth
-            --decoder-reach --decoder-hints --prior --prior-components
-            --flow --beta --kl-warmup --free-bits
+            --types --decimal --missing-values --skip-lines
+            --header-line --size --limit --threads
+            --isa --json --quiet --help
+            --shape --window --scaling --invert --no-invert
+            --normalize --no-normalize --missing --no-missing --model --conv
+            --hidden --latent --activation --norm
+            --dropout --residual --no-residual --likelihood --fixed-scale
+            --variance-floor --mean-bias --no-mean-bias --decoder --decoder-width
+            --decoder-depth --decoder-reach --decoder-hints --prior
+            --prior-components --flow --imputer-width --imputer-depth
+            --centres --beta --kl-warmup --free-bits
             --samples --iwae --no-iwae --contractive --sparsity
             --denoise --denoise-kind --tail-cost --epochs
             --batch-size --lr --lr-schedule --lr-warmup
@@ -110,11 +117,11 @@ _pith() {
             --limit --threads --isa --json
             --quiet --help --shape --seed' ;;
         report) words='
-            --output --against --labels --label-column
-            --columns --ignore --decimal --missing-values
-            --skip-lines --header-line --size --limit
-            --threads --isa --json --quiet
-            --help --shape --seed' ;;
+            --output --against --trained-on --labels
+            --label-column --columns --ignore --decimal
+            --missing-values --skip-lines --header-line --size
+            --limit --threads --isa --json
+            --quiet --help --shape --seed' ;;
         score) words='
             --calibrate --false-alarms --top --normal
             --labels --label-column --columns --ignore
@@ -123,8 +130,14 @@ _pith() {
             --json --quiet --help --shape
             --seed' ;;
         sample) words='
-            --output --number --class --mixture
-            --components --rejection --labels --label-column
+            --output --number --class --given
+            --mixture --components --rejection --labels
+            --label-column --columns --ignore --decimal
+            --missing-values --skip-lines --header-line --size
+            --limit --threads --isa --json
+            --quiet --help --shape --seed' ;;
+        impute) words='
+            --output --draws --labels --label-column
             --columns --ignore --decimal --missing-values
             --skip-lines --header-line --size --limit
             --threads --isa --json --quiet
@@ -164,16 +177,17 @@ _pith() {
             --output --from --resume --force
             --save-every --test --false-alarms --conditional
             --labels --label-column --columns --ignore
-            --decimal --missing-values --skip-lines --header-line
-            --size --limit --threads --isa
-            --json --quiet --help --shape
-            --window --scaling --invert --no-invert --normalize --no-normalize
-            --missing --no-missing --model --conv --hidden
-            --latent --activation --norm --dropout
-            --residual --no-residual --likelihood --fixed-scale --variance-floor
-            --mean-bias --no-mean-bias --decoder --decoder-width --decoder-depth
-            --decoder-reach --decoder-hints --prior --prior-components
-            --flow --beta --kl-warmup --free-bits
+            --types --decimal --missing-values --skip-lines
+            --header-line --size --limit --threads
+            --isa --json --quiet --help
+            --shape --window --scaling --invert --no-invert
+            --normalize --no-normalize --missing --no-missing --model --conv
+            --hidden --latent --activation --norm
+            --dropout --residual --no-residual --likelihood --fixed-scale
+            --variance-floor --mean-bias --no-mean-bias --decoder --decoder-width
+            --decoder-depth --decoder-reach --decoder-hints --prior
+            --prior-components --flow --imputer-width --imputer-depth
+            --centres --beta --kl-warmup --free-bits
             --samples --iwae --no-iwae --contractive --sparsity
             --denoise --denoise-kind --tail-cost --epochs
             --batch-size --lr --lr-schedule --lr-warmup

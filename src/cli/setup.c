@@ -134,8 +134,7 @@ static phrase mention(const pith_config *config, const char *setting, bool worth
 static void describe(const pith_dataset *set, const pith_config *c)
 {
     notice("%s%s%s: %s%s%s, hidden %s%s%s%s%s, latent %u, %s likelihood%s%s, %u epoch%s of batch "
-           "%u at "
-           "lr %g%s",
+           "%u at lr %g%s%s",
            describe_data(set, c).text, c->scaling == PITH_SCALE_STANDARD ? ", standardised" : "",
            mention(c, "validation", c->validation > 0).text, c->classes ? "conditional " : "",
            pith_capabilities(c) & PITH_HAS_POSTERIOR ? "VAE" : "auto-encoder",
@@ -145,7 +144,8 @@ static void describe(const pith_dataset *set, const pith_config *c)
            mention(c, "dropout", c->dropout > 0).text, c->residual ? ", residual" : "", c->latent,
            text_of(c, "likelihood").text, mention(c, "beta", c->beta != 1).text,
            mention(c, "denoise", c->denoise > 0).text, c->epochs, plural(c->epochs), c->batch_size,
-           c->lr, mention(c, "freeze", c->freeze != PITH_FREEZE_NONE).text);
+           c->lr, mention(c, "imputer-width", c->imputer_width).text,
+           mention(c, "freeze", c->freeze != PITH_FREEZE_NONE).text);
 }
 
 pith_status set_up_training(cli_job *job, const checkpoint *run, pith_config *config)

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { MOST_ORDERED_COLUMNS = 4096 };
+enum { MOST_ORDERED_COLUMNS = 4096, MOST_IMPUTED_COLUMNS = 4096 };
 
 void pith_config_init(pith_config *config, uint32_t features)
 {
@@ -28,6 +28,7 @@ void pith_config_init(pith_config *config, uint32_t features)
         .decoder_reach = 3,
         .decoder_hints = 2,
         .prior_components = 64,
+        .imputer_depth = 2,
     };
     pith_fill_unset(config);
 }
@@ -63,6 +64,8 @@ pith_status pith_config_choose(pith_config *config, const char *const *names,
     if (c.likelihood == PITH_BERNOULLI && c.scaling == PITH_SCALE_STANDARD &&
         !pith_is_chosen("scaling", names, count))
         c.scaling = PITH_SCALE_NONE;
+    if (c.scaling != PITH_SCALE_STANDARD && !pith_is_chosen("centres", names, count))
+        c.centres = 0;
     if (c.scaling != PITH_SCALE_IMAGE && !pith_is_chosen("invert", names, count))
         c.invert = false;
     if ((c.scaling != PITH_SCALE_IMAGE || c.likelihood == PITH_BERNOULLI || c.fixed_scale > 0) &&
@@ -157,6 +160,7 @@ static pith_status check_combinations(const pith_config *c, pith_error *error)
     const bool linear = !c->hidden.count && !c->conv.count;
     const bool autoregressive = c->decoder == PITH_DECODER_AUTOREGRESSIVE;
     const bool mixture = c->prior == PITH_PRIOR_MIXTURE;
+    const bool table = !c->shape.width && c->window == 1 && c->scaling != PITH_SCALE_IMAGE;
     const struct {
         bool broken;
         const char *reason;
@@ -213,6 +217,17 @@ static pith_status check_combinations(const pith_config *c, pith_error *error)
         {autoregressive && c->shape.width && c->mean_bias,
          "mean-bias starts the decoder at the mean image, which is not what its output means under "
          "decoder autoregressive"},
+        {c->category_columns > c->features || !c->categories != !c->category_columns,
+         "categories and category-columns do not fit the features"},
+        {c->categories && (autoregressive || !table),
+         "categories are for a table's rows with decoder independent, not for images or windows; "
+         "ignore those columns"},
+        {c->imputer_width && (autoregressive || !table),
+         "imputer-width is for a table's rows with decoder independent, not for images or windows"},
+        {c->imputer_width && (!c->imputer_depth || c->features > MOST_IMPUTED_COLUMNS),
+         "an imputer needs an imputer-depth of 1 or more, and takes at most 4096 columns"},
+        {c->categories && (c->binarize || c->contractive > 0),
+         "binarize and contractive are for numbers, and this table has categories"},
         {c->conv.count && !c->shape.width, "conv needs images: give their shape"},
         {c->adam_epsilon < 1e-30 && (c->adam_epsilon > 0 || c->adam_beta1 > 0 || c->adam_beta2 > 0),
          "adam-epsilon must be at least 1e-30, or a weight without a gradient would become NaN"},

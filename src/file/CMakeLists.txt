@@ -4,7 +4,7 @@ if(NOT PITH_JSON)
 endif()
 
 target_sources(pith_objects PRIVATE
-  contents.c load.c metadata.c migrate.c notes.c safetensors.c save.c schema_json.c
+  codebook_json.c contents.c load.c metadata.c migrate.c notes.c safetensors.c save.c schema_json.c
   settings_json.c state_dict.c)
 
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET GLOBAL jansson)

@@ -1,6 +1,7 @@
 /* The settings, schema, state, history and notes as a file's metadata. Each is JSON within a
  * string, since safetensors allows nothing but strings there. */
 #include "base/error.h"
+#include "file/codebook_json.h"
 #include "file/contents.h"
 #include "file/json_values.h"
 #include "file/schema_json.h"
@@ -41,6 +42,7 @@ static const member state_members[] = {
     STATE("fingerprint", fingerprint, COUNT),
     STATE("best_epoch", best_epoch, COUNT),
     STATE("best_loss", best_loss, DOUBLE),
+    STATE("best_imputer_loss", best_imputer_loss, DOUBLE),
     STATE("stopped_early", stopped_early, FLAG),
     {0},
 };
@@ -140,6 +142,13 @@ static json_t *as_string(json_t *json, size_t flags)
     return string;
 }
 
+/* A model from pith_create_from has its source's, before it has seen data of its own. */
+static bool has_codebook(const pith_model *model)
+{
+    return model->weights->codebook.columns &&
+           (model->trainer->state.adapted || model->weights->scales.robust);
+}
+
 json_t *pith_write_metadata(const pith_model *model)
 {
     json_t *notes = model->weights->notes ? json_copy(model->weights->notes) : json_object();
@@ -150,6 +159,8 @@ json_t *pith_write_metadata(const pith_model *model)
     m = with(m, "pith.history", as_string(write_history(model), JSON_REAL_PRECISION(9)));
     if (model->weights->schema)
         m = with(m, "pith.schema", as_string(pith_schema_to_json(model->weights->schema), 0));
+    if (has_codebook(model))
+        m = with(m, "pith.codebook", as_string(pith_codebook_to_json(model->weights), 0));
     return with(m, "pith.notes", as_string(notes, JSON_SORT_KEYS));
 }
 
@@ -184,6 +195,9 @@ pith_status pith_read_progress(json_t *metadata, pith_model *model, pith_error *
     bool sound = read_record(state_members, state, &model->trainer->state) &&
                  read_record(weights_members, state, model->weights) && is_plausible(model) &&
                  read_history(history, model) && json_is_object(model->weights->notes);
+    json_t *codebook = parse_item(metadata, "pith.codebook");
+    sound = sound && (!has_codebook(model) || pith_codebook_from_json(codebook, model->weights));
+    json_decref(codebook);
     json_decref(state);
     json_decref(history);
     return sound ? PITH_OK : PITH_FAIL(error, PITH_BAD_FILE, "its training state is malformed");

@@ -4,11 +4,12 @@
 #include "base/sizes.h"
 #include "file/contents.h"
 #include "file/json_values.h"
+#include "schema/owned.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-/* The words are part of the format. The first of each list is the default. */
+/* The words are part of the format. The first is the default. */
 static const char *const role_words[] = {
     [PITH_ROLE_FEATURE] = "feature", [PITH_ROLE_PADDING] = "padding",
     [PITH_ROLE_LABEL] = "label",     [PITH_ROLE_OTHER_LABEL] = "other_label",
@@ -16,7 +17,6 @@ static const char *const role_words[] = {
     [PITH_ROLE_TIME] = "time",       [PITH_ROLE_TEXT] = "text",
     [PITH_ROLE_EMPTY] = "empty",     [PITH_ROLE_IGNORED] = "ignored",
     [PITH_ROLE_EXTRA] = "extra"};
-static const char *const type_words[] = {[PITH_COLUMN_REAL] = "real"};
 
 /* ---- Writing ---- */
 
@@ -42,15 +42,17 @@ static json_t *with_unit(json_t *column, const pith_unit *unit)
 }
 
 /* `place` is the count of the features before it. */
-static json_t *write_column(const pith_column *c, size_t place)
+static json_t *write_column(const pith_schema *schema, const pith_column *c, size_t place)
 {
     json_t *column = with(json_object(), "name", json_string(c->name));
     if (c->role != PITH_ROLE_FEATURE)
         column = with(column, "role", json_string(role_words[c->role]));
     else if (c->feature != place)
         column = with(column, "feature", json_integer((json_int_t)c->feature));
-    if (c->type != PITH_COLUMN_REAL)
-        column = with(column, "type", json_string(type_words[c->type]));
+    if (c->type != PITH_COLUMN_AUTO)
+        column = with(column, "type", json_string(pith_column_type_name(c->type)));
+    if (c->role == PITH_ROLE_FEATURE && schema->categories)
+        column = with_names(column, "categories", schema->categories[c->feature]);
     return with_unit(column, &c->unit);
 }
 
@@ -60,7 +62,7 @@ json_t *pith_schema_to_json(const pith_schema *schema)
     size_t places = 0, named_alike = 0;
     for (size_t i = 0; i < schema->column_count; i++) {
         const pith_column *c = &schema->columns[i];
-        columns = appended(columns, write_column(c, places));
+        columns = appended(columns, write_column(schema, c, places));
         if (c->role != PITH_ROLE_FEATURE)
             continue;
         places++;
@@ -90,6 +92,7 @@ typedef struct reading {
     pith_schema view;
     pith_column *columns;
     const char **feature_columns, **features, **classes, **missing_values;
+    pith_names *categories; /* [width], or NULL */
 } reading;
 
 static pith_status malformed(const char *key, pith_error *error)
@@ -140,7 +143,7 @@ static pith_status find_word(pith_names words, const char *word, const char *wha
 
 static pith_status read_column(json_t *json, size_t place, pith_column *c, pith_error *error)
 {
-    const char *role_word = role_words[0], *type_word = type_words[0], *before = "", *after = "";
+    const char *role_word = role_words[0], *type_word = "auto", *before = "", *after = "";
     json_int_t feature = (json_int_t)place;
     if (json_unpack(json, "{s:s, s?s, s?s, s?I, s?{s?s, s?s}}", "name", &c->name, "role",
                     &role_word, "type", &type_word, "feature", &feature, "unit", "before", &before,
@@ -151,13 +154,14 @@ static pith_status read_column(json_t *json, size_t place, pith_column *c, pith_
         return malformed("unit", error);
     memcpy(c->unit.before, before, strlen(before));
     memcpy(c->unit.after, after, strlen(after));
-    size_t role, type;
+    size_t role;
     PITH_TRY(
         find_word((pith_names){COUNT_OF(role_words), role_words}, role_word, "role", &role, error));
-    PITH_TRY(
-        find_word((pith_names){COUNT_OF(type_words), type_words}, type_word, "type", &type, error));
     c->role = (pith_role)role;
-    c->type = (pith_column_type)type;
+    c->type = pith_find_column_type(type_word);
+    if (c->type == PITH_COLUMN_TYPES)
+        return PITH_FAIL(error, PITH_UNSUPPORTED, "it uses the column type '%.80s'" PITH_LACKED,
+                         type_word);
     c->feature = c->role == PITH_ROLE_FEATURE ? (size_t)feature : 0;
     return PITH_OK;
 }
@@ -176,6 +180,27 @@ static pith_status place_features(reading *r, size_t places, pith_error *error)
         r->feature_columns[c->feature] = c->name;
     }
     r->view.features = (pith_names){places, r->feature_columns};
+    return PITH_OK;
+}
+
+static pith_status read_categories(const json_t *array, reading *r, pith_error *error)
+{
+    for (size_t i = 0; i < r->view.column_count; i++) {
+        const pith_column *c = &r->columns[i];
+        if (c->type != PITH_COLUMN_CATEGORY)
+            continue;
+        if (c->role != PITH_ROLE_FEATURE || c->feature >= r->view.width)
+            return malformed("type", error);
+        r->view.categories = r->categories =
+            r->categories ? r->categories : calloc(r->view.width, sizeof *r->categories);
+        if (!r->categories)
+            return no_memory(error);
+        pith_names *names = &r->categories[c->feature];
+        const char **storage;
+        PITH_TRY(read_names(json_array_get(array, i), "categories", &storage, names, error));
+        if (!names->count || names->count > PITH_MAX_CATEGORIES)
+            return malformed("categories", error);
+    }
     return PITH_OK;
 }
 
@@ -198,7 +223,8 @@ static pith_status read_columns(const json_t *array, reading *r, pith_error *err
     if (places != r->view.width && !any_count)
         return PITH_FAIL(error, PITH_BAD_FILE, "its schema has %zu features, but it takes %zu",
                          places, r->view.width);
-    return place_features(r, places, error);
+    PITH_TRY(place_features(r, places, error));
+    return read_categories(array, r, error);
 }
 
 static pith_status read_schema(json_t *json, reading *r, pith_error *error)
@@ -233,6 +259,9 @@ pith_status pith_schema_from_json(json_t *json, pith_model *model, pith_error *e
     pith_status status = read_schema(json, &r, error);
     if (status == PITH_OK)
         status = pith_set_schema(model, &r.view, error);
+    for (size_t f = 0; r.categories && f < r.view.width; f++)
+        free((void *)r.categories[f].text);
+    free(r.categories);
     free(r.feature_columns);
     free(r.columns);
     free(r.features);

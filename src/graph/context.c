@@ -155,6 +155,12 @@ void pith_lay_out_context(pith_builder *b, size_t most_rows, size_t most_draw_ro
         c->draw = storage_of(b, g->draw)->view;
     if (g->preceding != PITH_NONE)
         c->preceding = storage_of(b, g->preceding)->view;
+    if (g->logits != PITH_NONE)
+        c->logits = storage_of(b, g->logits)->view;
+    if (g->cells != PITH_NONE) {
+        c->cells = storage_of(b, g->cells)->view;
+        c->predictions = storage_of(b, g->predictions)->view;
+    }
     c->target = storage_of(b, g->target)->view;
     c->posterior = storage_of(b, g->posterior)->view;
     c->code = storage_of(b, g->code)->view;

@@ -15,12 +15,17 @@ void pith_begin_draft(pith_draft *draft, const pith_config *config)
                                 .draw = PITH_NONE,
                                 .preceding = PITH_NONE,
                                 .sweeper = PITH_NONE,
+                                .logits = PITH_NONE,
+                                .centres = PITH_NONE,
+                                .cells = PITH_NONE,
+                                .predictions = PITH_NONE,
                                 .prior = PITH_NONE};
 }
 
 void pith_end_section(pith_draft *draft, pith_section section)
 {
-    draft->graph.section_ends[section] = draft->graph.op_count;
+    for (size_t later = section; later < PITH_SECTIONS; later++)
+        draft->graph.section_ends[later] = draft->graph.op_count;
 }
 
 void pith_freeze_ops(pith_draft *draft, pith_id first, pith_id end)
@@ -110,6 +115,13 @@ void pith_add_tensor(pith_draft *draft, const char *owner, const char *part, pit
     snprintf(tensor.info.name, sizeof tensor.info.name, "%s.%s", owner, part);
     tensor.info.count = mul_sizes(parameter->depth, tensor.columns.count);
     draft->tensors[append(draft, &draft->graph.tensor_count, PITH_MAX_TENSORS)] = tensor;
+}
+
+void pith_add_statistic(pith_draft *draft, const char *part, size_t width)
+{
+    const pith_id id = pith_add_parameter(draft, part, 1, width);
+    draft->parameters[id].frozen = true;
+    pith_add_tensor(draft, last_op(draft)->name, part, pith_vector_tensor(id, (span){0, width}, 0));
 }
 
 pith_tensor pith_vector_tensor(pith_id parameter, span columns, size_t fan_in)

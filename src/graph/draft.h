@@ -48,6 +48,10 @@ void pith_use_parameter(pith_draft *draft, pith_id parameter);
  * a parameter belongs to one tensor. */
 void pith_add_tensor(pith_draft *draft, const char *owner, const char *part, pith_tensor tensor);
 
+/* Gives the last operation a saved vector that starts as zeros, and that the optimiser leaves
+ * alone. */
+void pith_add_statistic(pith_draft *draft, const char *part, size_t width);
+
 /* Some columns of a parameter of depth 1, as a tensor of rank 1. */
 pith_tensor pith_vector_tensor(pith_id parameter, span columns, size_t fan_in);
 

@@ -81,6 +81,7 @@ typedef enum pith_section {
     PITH_LATENT,
     PITH_DECODER,
     PITH_LIKELIHOOD,
+    PITH_IMPUTER,
     PITH_SECTIONS
 } pith_section;
 
@@ -99,6 +100,9 @@ typedef struct pith_graph {
     /* PITH_NONE unless the decoder is autoregressive: the values that it sees as the earlier ones,
      * and the operation that can go through them in turn. */
     pith_id preceding, sweeper;
+    pith_id logits;             /* of the categories, beside the decoder's output; or PITH_NONE */
+    pith_id cells, predictions; /* the imputer's; or PITH_NONE */
+    pith_id centres;            /* the operation that holds a table's; or PITH_NONE */
     pith_id prior;        /* the operation that estimates the KL; PITH_NONE if that is exact */
     size_t multiply_adds; /* of one row's forward pass, counting zeros */
 } pith_graph;

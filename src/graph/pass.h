@@ -13,7 +13,7 @@ typedef struct pith_context {
 
     /* The graph's named values. Those that the encoder makes outlive the decoder, so that it can
      * run again on other draws. */
-    pith_view target, preceding, posterior, draw, code, output;
+    pith_view target, preceding, posterior, draw, code, output, logits, cells, predictions;
 
     /* What a pass is given: */
     size_t *picked;  /* [rows] stored rows of the data */
@@ -47,6 +47,7 @@ typedef struct pith_pass {
     const pith_kernels *kernels;
     pith_team *team;
     const struct pith_reader *reader;
+    const struct pith_codebook *codebook;
 
     size_t rows, draws;
     size_t round_row;      /* of row 0, among those of the passes that run at the same time */
@@ -55,6 +56,7 @@ typedef struct pith_pass {
     bool uneven_weights;   /* row_weight will not be 1 / draws throughout */
     bool binarize;
     pith_sweep sweep;
+    bool cells_given; /* the imputer's: it neither reads nor hides them */
 
     /* Noise comes from the streams of this seed and step, where row 0 of the pass is `first_row`.
      * The latent noise of draw d and row r is the stream's vector number

@@ -17,7 +17,10 @@ static inline const pith_view *pith_centres_of(const pith_pass *pass)
 /* Runs the decoder on the context's codes, one for each row. */
 void pith_decode_pass(pith_pass *pass, pith_sweep sweep);
 
-/* After that, once for each row: its features' means, in the model's units. */
+/* The same on the codes of the pass's picked rows. */
+void pith_decode_rows(pith_pass *pass);
+
+/* After either, once for each row: its features' means, in the model's units. */
 const float *pith_row_means(const pith_pass *pass, size_t row);
 
 #endif

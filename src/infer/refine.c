@@ -1,5 +1,6 @@
 /* Reconstruction from codes that a Markov chain draws given each row's known cells. The first half
  * of the moves adapts the step size, and the second half is averaged. */
+#include "base/error.h"
 #include "infer/chains.h"
 #include "infer/decode.h"
 
@@ -58,6 +59,10 @@ static void advance(const pith_chain_batch *b, void *context)
 pith_status pith_refine(pith_model *model, const pith_data *data, uint32_t steps, uint64_t seed,
                         float *codes, float *out, pith_error *error)
 {
+    if (out && model->weights->config.categories)
+        return PITH_FAIL(
+            error, PITH_INVALID,
+            "mcmc averages numbers, and this table has categories; impute fills it in");
     if (steps < 1 || steps > PITH_MAX_MCMC_STEPS)
         return PITH_FAIL(error, PITH_INVALID, "MCMC takes 1 to %u steps", PITH_MAX_MCMC_STEPS);
     pith_chains chains;

@@ -2,7 +2,9 @@
 #include "infer/score.h"
 
 #include "base/error.h"
+#include "imputer/imputer.h"
 #include "infer/batches.h"
+#include "model/centres.h"
 
 #include <float.h>
 #include <math.h>
@@ -21,6 +23,21 @@ static size_t score_draws(const pith_model *model)
     return pith_can(model, PITH_HAS_POSTERIOR) ? PITH_SCORE_DRAWS : 1;
 }
 
+/* The VAE can pay for an odd combination in its code, where no column is blamed for it. */
+static void add_surprises(pith_pass *pass, double *nll, float *costs)
+{
+    const size_t features = pass->config->features;
+    pass->draws = 1;
+    pith_find_surprises(pass);
+    for (size_t row = 0; row < pass->rows; row++) {
+        const float *surprises = pith_spare_floats(pass, row);
+        for (size_t j = 0; j < features; j++)
+            nll[row] += surprises[j];
+        if (costs)
+            pass->kernels->add_scaled(surprises, 1, costs + row * features, features);
+    }
+}
+
 /* Returns each row's NLL. Unless NULL, costs[rows][features] gets the means over the draws. */
 static const double *run_fixed_draws(const pith_model *model, pith_pass *pass, float *costs)
 {
@@ -28,16 +45,21 @@ static const double *run_fixed_draws(const pith_model *model, pith_pass *pass, f
     pass->same_draws = true;
     pass->draw_pitch = 1;
     pass->costs = costs ? memset(costs, 0, count * sizeof *costs) : NULL;
-    const double *nll = pith_importance_sample(pass, draws).nll;
+    double *nll = pith_importance_sample(pass, draws).nll;
     for (size_t i = 0; costs && i < count; i++)
         costs[i] /= (float)draws;
+    if (pass->config->categories && pass->config->imputer_width && model->trainer->state.adapted)
+        add_surprises(pass, nll, costs);
     return nll;
 }
 
-static double tail_cost(const pith_model *model, const float *values, float *costs)
+/* For lying in the columns' tails, and far from the centres. */
+static double place_cost(const pith_model *model, const pith_pass *pass, const float *values,
+                         float *costs)
 {
     const pith_config *c = &model->weights->config;
-    return pith_tail_cost(&model->weights->scales, values, c->features, c->tail_cost, costs);
+    return pith_tail_cost(&model->weights->scales, values, c->features, c->tail_cost, costs) +
+           pith_centre_cost(pass, values, costs);
 }
 
 static void score_batch(const pith_model *model, pith_pass *pass, void *context)
@@ -48,7 +70,8 @@ static void score_batch(const pith_model *model, pith_pass *pass, void *context)
     const double *nll = run_fixed_draws(model, pass, excess);
     for (size_t row = 0; row < pass->rows; row++) {
         const float *target = pith_values_at(&pass->context->target, row);
-        double score = nll[row] + tail_cost(model, target, excess ? excess + row * features : NULL);
+        double score =
+            nll[row] + place_cost(model, pass, target, excess ? excess + row * features : NULL);
         size_t missing = 0;
         for (size_t j = 0; j < features; j++) {
             if (isnan(target[j])) {
@@ -111,7 +134,7 @@ static void sum_costs(const pith_model *model, pith_pass *pass, void *context)
     for (size_t row = 0; row < pass->rows; row++) {
         const float *target = pith_values_at(&pass->context->target, row);
         float *costs = s->batch_costs + (pass->round_row + row) * features;
-        tail_cost(model, target, costs);
+        place_cost(model, pass, target, costs);
         for (size_t j = 0; j < features; j++) {
             if (!isnan(target[j]) && isfinite(costs[j])) {
                 s->cost[j] += costs[j];

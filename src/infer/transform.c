@@ -2,6 +2,7 @@
 #include "base/error.h"
 #include "graph/share.h"
 #include "infer/decode.h"
+#include "infer/impute.h"
 #include "latents/latent.h"
 
 #include <math.h>
@@ -79,20 +80,13 @@ static void supply_codes(const decoding *d, pith_pass *pass)
     const pith_context *c = pass->context;
     const size_t units = c->code.width, classes = pass->config->classes;
     pass->seed = d->seed;
-    if (pass->reader) {
-        pith_run_forward(pass, PITH_ENCODER, PITH_ENCODER);
-        pith_find_centres(pass);
-    } else if (!d->codes) {
+    if (!d->codes)
         pith_prior_of(pass->config)->draw(pass, pith_some_rows(&c->code, (span){0, pass->rows}));
-    }
     for (size_t row = 0; row < pass->rows; row++) {
         size_t index = (size_t)pass->first_row + row;
-        float *code = pith_values_at(&c->code, row);
-        if (pass->reader)
-            memmove(code, pith_values_at(pith_centres_of(pass), row), units * sizeof *code);
-        else if (d->codes)
-            memcpy(code, d->codes + index * units, units * sizeof *code);
-        if (classes && !pass->reader)
+        if (d->codes)
+            memcpy(pith_values_at(&c->code, row), d->codes + index * units, units * sizeof(float));
+        if (classes)
             c->labels[row] = d->labels ? d->labels[index] : (int32_t)(index % classes);
     }
 }
@@ -114,28 +108,15 @@ static void write_means(void *context, pith_pass *pass, span rows, unsigned work
     }
 }
 
-/* A whole row is rebuilt from its code alone. One with gaps keeps its known cells, to fill them by.
- */
-static void hide_whole_rows(const pith_pass *pass)
-{
-    const pith_view *target = &pass->context->target;
-    for (size_t row = 0; row < pass->rows; row++) {
-        float *values = pith_values_at(target, row);
-        const bool whole = pith_first_not_finite(values, target->width) == target->width;
-        for (size_t i = 0; whole && i < target->width; i++)
-            values[i] = NAN;
-    }
-}
-
 static void decode_batch(const pith_model *model, pith_pass *pass, void *context)
 {
     const decoding *d = context;
-    const bool uses_known =
-        pass->reader && pass->reader->allow_nan && pass->graph->sweeper != PITH_NONE;
-    supply_codes(d, pass);
-    if (uses_known)
-        hide_whole_rows(pass);
-    pith_decode_pass(pass, (pith_sweep){d->draws, uses_known});
+    if (pass->reader) {
+        pith_decode_rows(pass);
+    } else {
+        supply_codes(d, pass);
+        pith_decode_pass(pass, (pith_sweep){.draws = d->draws});
+    }
     pith_share_out(pass, pass->rows, 1, (size_t)model->weights->config.features * PITH_COST_EXP,
                    write_means, context);
 }
@@ -203,9 +184,12 @@ pith_status pith_sample_codes(pith_model *model, size_t rows, uint64_t seed, flo
 pith_status pith_sample(pith_model *model, size_t rows, const int32_t *labels, uint64_t seed,
                         float *out, pith_error *error)
 {
-    PITH_TRY(check_prior(model, error));
     if (labels)
         PITH_TRY(pith_check_labels(model, labels, NULL, rows, error));
+    if (pith_can(model, PITH_HAS_IMPUTER))
+        return pith_fill_rows(model, &(pith_selection){.rows = {0, rows}},
+                              (pith_filling){true, seed, .labels = labels, .floats = out}, error);
+    PITH_TRY(check_prior(model, error));
     return decode_rows(model, (decoding){NULL, labels, seed, true, .out = out}, rows, error);
 }
 
@@ -229,6 +213,8 @@ pith_status pith_reconstruct_scaled(pith_model *model, const pith_data *data, fl
     for (size_t row = 0; row < data->rows; row++)
         if (!pith_read_row(&reader, pith_stored_row(data, row), seen + row * features))
             return pith_check_values(&reader, seen, error);
+    for (size_t i = 0; model->weights->config.categories && i < data->rows * features; i++)
+        seen[i] = pith_holds_words(reader.codebook, i % features) ? NAN : seen[i];
     if (!rebuilt)
         return PITH_OK;
     pith_selection all = pith_all_rows(&reader);

@@ -1,6 +1,6 @@
 target_sources(pith_io_objects PRIVATE
   format.c label_file.c model_dataset.c open.c stream.c
-  write.c write_csv.c write_png.c
+  write.c write_csv.c write_filled.c write_png.c
   ../schema/names.c ../base/hash.c)
 target_compile_definitions(pith_io_objects PRIVATE PITH_HAS_JSON)
 add_subdirectory(source)

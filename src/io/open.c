@@ -14,6 +14,7 @@ static pith_status refuse_column_options(const pith_read_options *options, pith_
 {
     const char *option = options->columns        ? "--columns"
                          : options->ignore       ? "--ignore"
+                         : options->types        ? "--types"
                          : options->label_column ? "--label-column"
                          : options->skip_lines   ? "--skip-lines"
                          : options->header_line  ? "--header-line"

@@ -11,7 +11,7 @@ typedef enum stream_state { STREAM_NEW, STREAM_ROWS, STREAM_ENDED } stream_state
 struct pith_stream {
     stream_state state;
     const char *path;
-    char *copies[6]; /* of the path and the options' text */
+    char *copies[7]; /* of the path and the options' text */
     read_request request;
     source in;
     table table;
@@ -30,8 +30,9 @@ pith_status pith_stream_open(const char *path, const pith_read_options *options,
         return OUT_OF_MEMORY(error);
     pith_status status = pith_request_init(&s->request, options, error);
     pith_read_options *own = &s->request.options;
-    const char **texts[] = {&path,         &own->labels, &own->label_column,
-                            &own->columns, &own->ignore, &own->missing_values};
+    const char **texts[] = {&path,        &own->labels,         &own->label_column, &own->columns,
+                            &own->ignore, &own->missing_values, &own->types};
+    own->keep_text = false;
     for (size_t i = 0; i < COUNT_OF(s->copies); i++) {
         s->copies[i] = *texts[i] ? strdup(*texts[i]) : NULL;
         if (*texts[i] && !s->copies[i])
@@ -130,6 +131,8 @@ static pith_status next_line(pith_stream *s, const pith_dataset **rows, pith_err
             return PITH_OK;
     }
     pith_table_report(&s->table);
+    if (set->rows > before)
+        PITH_TRY(pith_number_categories(set, error));
     if (set->rows > before && s->table.label >= 0)
         PITH_TRY(number_label(s, error));
     s->rows_read += set->rows - before;

@@ -13,6 +13,8 @@ static bool write_npy(FILE *file, const pith_output *output)
 {
     enum { HEADER_BYTES = 128, PREFIX_BYTES = 10 };
     pith_shape shape = output->shape;
+    const size_t bytes = output->exact ? sizeof(double) : sizeof(float);
+    const void *values = output->exact ? (const void *)output->exact : output->values;
     char row[48], dictionary[HEADER_BYTES];
     if (!shape.width)
         snprintf(row, sizeof row, "%zu", output->features);
@@ -20,11 +22,12 @@ static bool write_npy(FILE *file, const pith_output *output)
         snprintf(row, sizeof row, shape.channels == 1 ? "%u, %u" : "%u, %u, %u", shape.height,
                  shape.width, shape.channels);
     snprintf(dictionary, sizeof dictionary,
-             "{'descr': '<f4', 'fortran_order': False, 'shape': (%zu, %s), }", output->rows, row);
+             "{'descr': '<f%zu', 'fortran_order': False, 'shape': (%zu, %s), }", bytes,
+             output->rows, row);
     fprintf(file, "\x93NUMPY%c%c%c%c%-*s\n", 1, 0, HEADER_BYTES - PREFIX_BYTES, 0,
             HEADER_BYTES - PREFIX_BYTES - 1, dictionary);
-    return !output->rows || fwrite(output->values, output->features * sizeof(float), output->rows,
-                                   file) == output->rows;
+    return !output->rows ||
+           fwrite(values, output->features * bytes, output->rows, file) == output->rows;
 }
 
 typedef struct job {
@@ -70,8 +73,17 @@ static pith_status check_output(const job *j, pith_error *error)
 {
     const pith_output *output = j->output;
     PITH_TRY(PITH_CHECK_RESERVED(pith_output, output, error));
-    if (!output->features || (output->rows && !output->values))
+    if (!output->features ||
+        (output->rows && !output->values && (!output->exact || j->write == pith_write_png)))
         return PITH_FAIL(error, PITH_INVALID, "the output has no values");
+    if (output->schema && output->schema->categories && output->schema->width != output->features)
+        return PITH_FAIL(error, PITH_INVALID, "the output has %zu features, and its schema %zu",
+                         output->features, output->schema->width);
+    const pith_data *filled = output->fills ? &output->fills->data : NULL;
+    if (filled && (!output->exact || output->features != filled->features || !output->rows ||
+                   !filled->rows || output->rows % filled->rows))
+        return PITH_FAIL(error, PITH_INVALID,
+                         "the output's exact values are no fillings of that table");
     if (output->shape.width && shape_values(output->shape) != output->features)
         return PITH_FAIL(error, PITH_INVALID, "the output has %zu features, and its shape %zu",
                          output->features, shape_values(output->shape));

@@ -14,6 +14,7 @@ enum {
     PITH_STREAM_VALUES,    /* that an autoregressive decoder draws */
     PITH_STREAM_MOMENTUM,
     PITH_STREAM_ACCEPT,
+    PITH_STREAM_HIDING,       /* of the cells that the imputer trains on */
     PITH_STREAM_DROPOUT = 128 /* and all after it: one for each hidden layer */
 };
 

@@ -54,6 +54,10 @@ pith_id pith_add_repetition(pith_draft *d, const char *name, pith_id input, size
 /* Each row's label, one-hot. */
 pith_id pith_add_labels(pith_draft *d, const char *name, bool per_draw);
 
+/* The target with NaN for its categories; and those alone, one-hot. */
+pith_id pith_add_numbers(pith_draft *d, pith_id target);
+pith_id pith_add_categories(pith_draft *d, pith_id target);
+
 /* The encoder's view of the target: missing cells as 0 and, in training, denoising's corruption. */
 pith_id pith_add_corruption(pith_draft *d, pith_id target);
 

@@ -165,7 +165,8 @@ static double starting_bias(const pith_config *config, double mean, double varia
 
 static void make_noise(const pith_pass *pass, bool draws, pith_rows noise)
 {
-    const continuous *self = (continuous *)pass->context->nodes[pass->graph->op_count - 1];
+    const continuous *self =
+        (continuous *)pass->context->nodes[pass->graph->section_ends[PITH_LIKELIHOOD] - 1];
     const pith_matrix *parameter = &self->log_variance;
     for (size_t row = 0; row < noise.count; row++) {
         float *values = memset(noise.values + row * noise.stride, 0, noise.width * sizeof *values);

@@ -2,9 +2,12 @@
 #include "model/assemble.h"
 
 #include "autoregressive/autoregressive.h"
+#include "imputer/imputer.h"
 #include "latents/latent.h"
 #include "layers/layers.h"
+#include "likelihoods/categorical.h"
 #include "likelihoods/likelihood.h"
+#include "model/centres.h"
 
 /* The linear part of a hidden layer. */
 typedef struct product {
@@ -74,7 +77,9 @@ static pith_shape image_at(const pith_config *c, unsigned level)
 static pith_id add_encoder(pith_draft *d, pith_id x, const pith_latent_kind *latent)
 {
     const pith_config *c = d->config;
-    if (c->missing || c->denoise > 0)
+    if (c->categories)
+        x = pith_add_concatenation(d, "row", x, pith_add_categories(d, d->graph.target));
+    if (c->missing || c->denoise > 0 || c->categories)
         x = pith_add_corruption(d, x);
     for (unsigned i = 1; i <= c->conv.count; i++)
         x = add_hidden(d, pith_format_name("encoder.conv%u", i), x,
@@ -95,6 +100,8 @@ static pith_id add_decoder(pith_draft *d, pith_id x, size_t outputs)
         x = add_hidden(d, pith_format_name("decoder.fc%u", i), x,
                        (product){DENSE, .width = c->hidden.width[depth - i]}, false);
     const pith_name last_dense = pith_format_name("decoder.fc%u", depth + 1);
+    if (c->categories)
+        d->graph.logits = pith_add_dense(d, "decoder.categories", x, c->categories);
     if (!levels)
         return pith_add_dense(d, last_dense.text, x, outputs);
 
@@ -121,7 +128,8 @@ void pith_assemble(pith_draft *d)
     const bool autoregressive = c->decoder == PITH_DECODER_AUTOREGRESSIVE;
 
     g->target = pith_add_source(d);
-    g->posterior = add_encoder(d, g->target, latent);
+    const pith_id numbers = c->categories ? pith_add_numbers(d, g->target) : g->target;
+    g->posterior = add_encoder(d, numbers, latent);
     if (autoregressive)
         g->preceding = pith_add_preceding(d, g->target);
     pith_end_section(d, PITH_ENCODER);
@@ -140,11 +148,19 @@ void pith_assemble(pith_draft *d)
         bias_of(d, g->output)->start_from_data = likelihood->starting_bias;
     pith_end_section(d, PITH_DECODER);
 
+    if (c->centres)
+        pith_add_centres(d);
     pith_id prediction = g->output;
     if (autoregressive)
         prediction = c->shape.width ? pith_add_pixel_decoder(d) : pith_add_column_decoder(d);
-    likelihood->add(d, prediction, g->target);
+    likelihood->add(d, prediction, numbers);
+    if (c->categories)
+        pith_add_categorical_loss(d, g->logits, g->target);
     pith_end_section(d, PITH_LIKELIHOOD);
+
+    if (c->imputer_width)
+        pith_add_imputer(d);
+    pith_end_section(d, PITH_IMPUTER);
 
     if (c->freeze == PITH_FREEZE_ENCODER)
         pith_freeze_ops(d, 0, posterior_end);

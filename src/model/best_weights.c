@@ -4,12 +4,17 @@
 
 #include <string.h>
 
-void pith_keep_best(pith_model *model)
+void pith_keep_best(pith_model *model, bool imputer)
 {
-    for (pith_id id = 0; id < model->weights->graph.parameter_count; id++) {
-        const pith_matrix *m = &model->weights->matrices[id];
-        memcpy(model->trainer->slots[id].spare, m->trained.weights,
-               pith_matrix_floats(m) * sizeof(float));
+    const pith_graph *g = &model->weights->graph;
+    const pith_id border = pith_section_start(g, PITH_IMPUTER);
+    for (const pith_op *op = g->ops + (imputer ? border : 0);
+         op < g->ops + (imputer ? g->op_count : border); op++) {
+        for (const pith_id *id = op->parameters; id < op->parameters + op->parameter_count; id++) {
+            const pith_matrix *m = &model->weights->matrices[*id];
+            memcpy(model->trainer->slots[*id].spare, m->trained.weights,
+                   pith_matrix_floats(m) * sizeof(float));
+        }
     }
 }
 

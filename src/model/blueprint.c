@@ -76,6 +76,11 @@ static pith_weights *lay_out_weights(pith_builder *b)
         pith_scale_array array = pith_scale_array_at(&w.scales, i);
         *array.values = pith_keep(b, "scaling", array.name, features, sizeof(float));
     }
+    if (pith_has_codebook(&w.config)) {
+        w.codebook.columns = pith_keep(b, "codebook", "columns", features, sizeof(pith_coding));
+        w.codebook.levels =
+            pith_keep(b, "codebook", "levels", w.config.levels + (size_t)1, sizeof(double));
+    }
     w.usual_cost = pith_keep(b, "score", "usual_cost", features, sizeof(float));
     return pith_keep_copy(b, "model", "weights", &w, 1, sizeof w);
 }

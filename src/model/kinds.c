@@ -36,6 +36,6 @@ uint64_t pith_capabilities(const pith_config *config)
         return 0;
     const pith_prior_kind *prior = pith_prior_of(config);
     return pith_likelihood_of(config)->capabilities | pith_latent_of(config)->capabilities |
-           (prior ? prior->capabilities : 0) |
+           (prior ? prior->capabilities : 0) | (config->imputer_width ? PITH_HAS_IMPUTER : 0) |
            (config->decoder == PITH_DECODER_AUTOREGRESSIVE ? PITH_HAS_AUTOREGRESSION : 0);
 }

@@ -79,6 +79,7 @@ pith_pass pith_new_pass(pith_model *model, const pith_reader *reader)
                        .kernels = model->weights->kernels,
                        .team = &model->team,
                        .reader = reader,
+                       .codebook = &model->weights->codebook,
                        .draws = 1};
 }
 

@@ -14,6 +14,7 @@ typedef struct pith_weights {
     pith_graph graph;
     pith_matrix *matrices; /* [parameters], without moments or gradients */
     pith_scales scales;
+    pith_codebook codebook;
     float *usual_cost; /* [features] */
     pith_calibration calibration;
     pith_schema bare_schema; /* of an array that fits the settings */
@@ -35,6 +36,7 @@ typedef struct pith_state {
 
     uint32_t best_epoch; /* 0: no weights are kept */
     double best_loss;
+    double best_imputer_loss; /* the imputer keeps the weights of its own best epoch */
     bool stopped_early;
 } pith_state;
 
@@ -117,8 +119,9 @@ void pith_draw_weights(pith_model *model);
 /* After weights have come from outside: clears those that their parameter's mask leaves out. */
 void pith_apply_masks(pith_model *model);
 
-/* Copies the weights in use, which must be the last step's, as the best so far. */
-void pith_keep_best(pith_model *model);
+/* Copies the weights in use, which must be the last step's, as the best so far: the
+ * imputer's, or all others. */
+void pith_keep_best(pith_model *model, bool imputer);
 
 /* Puts the best weights in use, if any are kept, or the last step's. Returns whether the best had
  * been asked for before. They are, except during pith_fit. */

@@ -9,9 +9,13 @@
 /* With more than one pixel in this many far out of range, an image is in a new range. */
 enum { PIXELS_PER_STRAY = 20 };
 
-static bool accepts(const pith_reader *reader, float value)
+static bool accepts(const pith_reader *reader, const float *values, size_t feature)
 {
-    return isnan(value) ? reader->allow_nan : value >= reader->low && value <= reader->high;
+    const float value = values[feature];
+    if (isnan(value))
+        return reader->allow_nan;
+    return (value >= reader->low && value <= reader->high) ||
+           (isfinite(value) && pith_holds_words(reader->codebook, feature));
 }
 
 static bool read_standardised(const pith_reader *reader, size_t stored_row, float *values)
@@ -24,7 +28,7 @@ static bool read_standardised(const pith_reader *reader, size_t stored_row, floa
         ordinary &= (unsigned)(values[j] >= low[j]) & (values[j] <= high[j]) &
                     (values[j] >= reader->low) & (values[j] <= reader->high);
     for (size_t j = 0; !ordinary && j < reader->data.features; j++) {
-        if (!accepts(reader, values[j]))
+        if (!accepts(reader, values, j))
             acceptable = false;
         else if (reader->hides_outliers && pith_is_outlier(reader->scales, j, values[j]))
             values[j] = reader->allow_nan ? NAN : 0;
@@ -43,7 +47,8 @@ static const float *fetch_floats(const pith_reader *reader, const void *row, flo
     for (size_t j = 0; reader->to_model_units != 1 && j < data->features; j++)
         values[j] *= reader->to_model_units;
     for (size_t j = 0; has_codes && j < data->features; j++)
-        if (pith_is_missing_code(data, pith_value_at(row, data->type, j)))
+        if (pith_is_missing_code(data, pith_value_at(row, data->type, j)) &&
+            !pith_is_category(data, j))
             values[j] = NAN;
     return values;
 }
@@ -68,13 +73,14 @@ static const float *without_stray_pixels(const pith_reader *reader, const float 
     return values;
 }
 
-static bool clip(const pith_reader *reader, float *values)
+/* A second look at a row with a value out of range, which may be a pixel to clip, or a category. */
+static bool reconsider(const pith_reader *reader, float *values)
 {
     bool acceptable = true;
     for (size_t j = 0; j < reader->data.features; j++) {
-        if (isfinite(values[j]))
+        if (reader->clips && isfinite(values[j]))
             values[j] = values[j] < 0 ? 0 : values[j] > 1 ? 1 : values[j];
-        acceptable &= accepts(reader, values[j]);
+        acceptable &= accepts(reader, values, j);
     }
     return acceptable;
 }
@@ -94,7 +100,7 @@ bool pith_read_row(const pith_reader *reader, size_t stored_row, float *values)
         floats = without_stray_pixels(reader, floats, values);
     return reader->kernels->normalise(&reader->scaler, floats, reader->low, reader->high,
                                       reader->allow_nan, values, data->features) ||
-           (reader->clips && clip(reader, values));
+           reconsider(reader, values);
 }
 
 void pith_unscale_row(const pith_reader *reader, const float *values, float *out, size_t features)
@@ -121,7 +127,7 @@ static pith_status describe_fault(const pith_reader *reader, size_t row, const f
 {
     const pith_data *data = &reader->data;
     size_t feature = 0;
-    while (accepts(reader, values[feature]))
+    while (accepts(reader, values, feature))
         feature++;
     const double value = pith_value_at(pith_row_address(data, row), data->type, feature);
     const char *cause = isnan(values[feature])   ? "this model does not allow missing values"

@@ -3,11 +3,12 @@
 #define PITH_MODEL_READER_H
 
 #include "kernels/table.h"
-#include "schema/scales.h"
+#include "schema/codebook.h"
 
 typedef struct pith_reader {
     const pith_kernels *kernels;
     const pith_scales *scales;
+    const pith_codebook *codebook;
     pith_data data;
     pith_scaler scaler;
     float to_model_units; /* a factor before the scaler, for pixels on another full scale */

@@ -6,6 +6,7 @@
 
 #include <float.h>
 #include <inttypes.h>
+#include <string.h>
 
 void pith_get_scaling(const pith_model *model, const float **offset, const float **factor)
 {
@@ -37,6 +38,31 @@ pith_status pith_check_labels(const pith_model *model, const int32_t *labels, co
     return PITH_OK;
 }
 
+static bool same_names(pith_names a, pith_names b)
+{
+    bool same = a.count == b.count;
+    for (size_t i = 0; same && i < a.count; i++)
+        same = strcmp(a.text[i], b.text[i]) == 0;
+    return same;
+}
+
+static pith_status check_categories(const pith_schema *own, const pith_data *data,
+                                    pith_error *error)
+{
+    const pith_schema *theirs = data->schema;
+    for (size_t j = 0; own && theirs && theirs != own && theirs->categories &&
+                       j < min_size(own->width, theirs->width);
+         j++) {
+        if (!same_names(own->categories ? own->categories[j] : (pith_names){0},
+                        theirs->categories[j]))
+            return PITH_FAIL(error, PITH_BAD_DATA,
+                             "the categories of %s are not numbered as the model's; read the data "
+                             "for this model",
+                             pith_name_column(data, j).text);
+    }
+    return PITH_OK;
+}
+
 static pith_status check_form(const pith_model *model, const pith_data *data, pith_error *error)
 {
     PITH_TRY(PITH_CHECK_RESERVED(pith_data, data, error));
@@ -53,6 +79,7 @@ static pith_status check_form(const pith_model *model, const pith_data *data, pi
     if (data->schema && (!data->schema->width || data->features % data->schema->width))
         return PITH_FAIL(error, PITH_INVALID, "the data has %zu features, but its schema has %zu",
                          data->features, data->schema->width);
+    PITH_TRY(check_categories(model->weights->schema, data, error));
     return pith_check_labels(model, data->labels, data->select, data->rows, error);
 }
 
@@ -62,6 +89,7 @@ pith_reader pith_training_reader(const pith_model *model)
     return (pith_reader){
         .kernels = model->weights->kernels,
         .scales = &model->weights->scales,
+        .codebook = &model->weights->codebook,
         .scaler = {model->weights->scales.offset, model->weights->scales.factor, 1},
         .to_model_units = 1,
         .low = likelihood->low,
@@ -102,7 +130,8 @@ pith_status pith_open_data(pith_model *model, const pith_data *data, pith_reader
     PITH_TRY(check_form(model, data, error));
     *reader = pith_training_reader(model);
     reader->data = *data;
-    if (!data->schema)
+    if (!data->schema ||
+        (!data->schema->categories && model->weights->schema && model->weights->schema->categories))
         reader->data.schema = model->weights->schema;
     if (model->weights->config.scaling == PITH_SCALE_IMAGE)
         prepare_for_pixels(model, reader);

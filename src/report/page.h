@@ -48,6 +48,12 @@ void pith_page_rank(ranked *items, size_t count);
  * takes the labels of rows spread over the sample. */
 pith_status pith_page_generate(report_page *page, bool mixture, size_t rows, float *out);
 
+/* Those labels, [rows]; NULL unless the model is conditional. */
+const int32_t *pith_page_labels(report_page *page, size_t rows);
+
+/* A cell of a view with a `select`, with all its digits. */
+double pith_page_cell(const pith_data *data, size_t row, size_t feature);
+
 void pith_page_style(FILE *out);
 void pith_page_summary(const report_page *page);
 void pith_page_training(const report_page *page);
@@ -56,7 +62,8 @@ pith_status pith_page_map(report_page *page);
 pith_status pith_page_pictures(report_page *page);
 pith_status pith_page_glance(report_page *page); /* one card of reconstructions and samples */
 pith_status pith_page_comparison(report_page *page, report_page *other);
-pith_status pith_page_table(report_page *page);
+pith_status pith_page_table(report_page *page, const pith_data *data); /* all the report's rows */
+pith_status pith_page_samples(report_page *page, const pith_data *data);
 pith_status pith_page_worst_rows(report_page *page);
 pith_status pith_page_profiles(report_page *page);
 
@@ -70,6 +77,12 @@ static inline pith_status page_check(const report_page *page)
 static inline bool page_has(const report_page *page, pith_capability capability)
 {
     return page->info.capabilities & capability;
+}
+
+static inline bool page_holds_words(const report_page *page, size_t column)
+{
+    const pith_names *categories = pith_get_schema(page->model)->categories;
+    return categories && categories[column].count;
 }
 
 /* A view of `count` rows of the sample, from `first`. */

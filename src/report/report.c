@@ -61,7 +61,7 @@ static pith_status write_page(report_page *page, const pith_data *data)
         PITH_TRY(compare(page, data));
     pith_page_training(page);
     pith_page_units(page);
-    PITH_TRY(page->input.shape.width ? pith_page_pictures(page) : pith_page_table(page));
+    PITH_TRY(page->input.shape.width ? pith_page_pictures(page) : pith_page_table(page, data));
     PITH_TRY(pith_page_map(page));
     fprintf(page->out, "<footer>Made by pith %s.", pith_version());
     if (page->sample.rows < data->rows)

@@ -32,16 +32,6 @@ static pith_status load_pair(row_pair *pair, size_t row)
                                    page->error);
 }
 
-/* A cell as the data has it, with all its digits. */
-static double original_cell(const pith_data *row, size_t feature)
-{
-    size_t at = *row->select * (row->stride ? row->stride : row->features) + feature;
-    return row->type == PITH_U8    ? ((const uint8_t *)row->values)[at]
-           : row->type == PITH_U16 ? ((const uint16_t *)row->values)[at]
-           : row->type == PITH_F32 ? ((const float *)row->values)[at]
-                                   : ((const double *)row->values)[at];
-}
-
 /* A float loses the last digits of a large value, which the scaled miss still has. That miss is no
  * guide where scaling is not linear, as for a constant column, and then the two disagree. */
 static double rebuilt_cell(const row_pair *pair, size_t feature, double original)
@@ -65,7 +55,7 @@ static void name_worst_cells(const row_pair *pair, float *misses)
     size_t count = pith_top_features(misses, features, 1, NAMED_CELLS, top);
     for (size_t i = 0; i < count; i++) {
         size_t feature = top[i].column, steps_back = (features - 1 - feature) / page->columns;
-        double original = original_cell(&pair->row, feature);
+        double original = pith_page_cell(&pair->row, 0, feature);
         double rebuilt = rebuilt_cell(pair, feature, original);
         fputs("<div>", page->out);
         pith_html_column(page, feature % page->columns);

@@ -74,6 +74,8 @@ static const char figures[] =
     "font-size:13px;margin-top:4px}\n"
     ".tiles>div{display:flex;flex-direction:column;justify-content:end}\n"
     ".wide{grid-template-columns:repeat(auto-fill,minmax(220px,1fr))}\n"
+    ".pair{display:flex;gap:8px;margin-top:4px}.pair "
+    "svg{flex:1;width:0;aspect-ratio:1;background:var(--well)}\n"
     ".ends{display:flex;justify-content:space-between;font-size:11px;color:var(--soft)}\n"
     ".bars{display:grid;grid-template-columns:fit-content(40%) 1fr auto;gap:5px 10px;"
     "align-items:center;font-size:13px}\n"

@@ -94,7 +94,9 @@ static void show_health(const report_page *page)
         "</article>\n",
         epochs ? " The loss has levelled off, with no sign of overfitting."
                : " The file holds no history, so training itself was not checked.",
-        isnan(page->diagnosis.hole_share) ? "" : " Most draws from the prior land among the codes.",
+        isnan(page->diagnosis.hole_share) || page_has(page, PITH_HAS_IMPUTER)
+            ? ""
+            : " Most draws from the prior land among the codes.",
         isnan(page->diagnosis.sharpness) ? "" : " Reconstructions keep their edges.");
 }
 

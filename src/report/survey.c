@@ -87,14 +87,29 @@ pith_status pith_page_survey(report_page *page, const pith_data *data)
     return measure_errors(page);
 }
 
+double pith_page_cell(const pith_data *data, size_t row, size_t feature)
+{
+    size_t at = data->select[row] * (data->stride ? data->stride : data->features) + feature;
+    return data->type == PITH_U8    ? ((const uint8_t *)data->values)[at]
+           : data->type == PITH_U16 ? ((const uint16_t *)data->values)[at]
+           : data->type == PITH_F32 ? ((const float *)data->values)[at]
+                                    : ((const double *)data->values)[at];
+}
+
+const int32_t *pith_page_labels(report_page *page, size_t rows)
+{
+    int32_t *labels = page->config->classes ? pool_take(&page->pool, rows, sizeof *labels) : NULL;
+    for (size_t row = 0; labels && row < rows; row++)
+        labels[row] = page_label(page, page_spread(page, row, rows));
+    return labels;
+}
+
 pith_status pith_page_generate(report_page *page, bool mixture, size_t rows, float *out)
 {
     size_t most = min_size(MIXTURE_ROWS, MIXTURE_VALUES / page->config->latent + 1);
     size_t *indices = pool_take(&page->pool, most, sizeof *indices);
-    int32_t *labels = page->config->classes ? pool_take(&page->pool, rows, sizeof *labels) : NULL;
+    const int32_t *labels = pith_page_labels(page, rows);
     PITH_TRY(page_check(page));
-    for (size_t row = 0; labels && row < rows; row++)
-        labels[row] = page_label(page, page_spread(page, row, rows));
     if (!mixture)
         return pith_sample(page->model, rows, labels, page->options.seed, out, page->error);
     /* Thinning the sample could lose a class. */

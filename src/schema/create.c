@@ -242,6 +242,7 @@ static pith_status fill(owned_schema *s, const pith_source *source, pith_error *
     if (source->columns) {
         PITH_TRY(name_columns(s, source, error));
         s->view.columns = s->columns;
+        PITH_TRY(pith_take_listed_types(s, source, error));
         PITH_TRY(pith_choose_features(s, source, error));
         if (!s->view.width)
             return no_features(source, error);
@@ -255,6 +256,10 @@ static pith_status fill(owned_schema *s, const pith_source *source, pith_error *
     PITH_TRY(apply_window(&s->view, source, error));
     if (!s->view.shape.width)
         PITH_TRY(name_features(s, source, error));
+    if (!s->view.shape.width && source->columns)
+        PITH_TRY(pith_settle_types(s, source, error));
+    for (size_t i = 0; s->view.shape.width && i < s->view.column_count; i++)
+        s->columns[i].type = PITH_COLUMN_AUTO;
     return pith_schema_publish(s, error);
 }
 

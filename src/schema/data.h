@@ -36,6 +36,13 @@ static inline double pith_value_at(const void *row, pith_type type, size_t featu
 
 void pith_to_floats(const void *from, pith_type type, float *to, size_t count);
 
+static inline bool pith_is_category(const pith_data *data, size_t feature)
+{
+    const pith_schema *schema = data->schema;
+    return schema && schema->categories && feature < schema->width &&
+           schema->categories[feature].count;
+}
+
 /* Whether `value`, from `data`, is one of its schema's declared codes for a missing cell. */
 static inline bool pith_is_missing_code(const pith_data *data, double value)
 {

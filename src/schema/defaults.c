@@ -5,6 +5,7 @@
 #include "base/reserved.h"
 #include "base/sizes.h"
 #include "config/settings.h"
+#include "schema/codebook.h"
 #include "schema/split.h"
 
 #include <math.h>
@@ -71,7 +72,9 @@ static pith_status fill_in(pith_config *config, const pith_config *asked, bool i
         config->missing = train->schema && train->schema->missing_values.count;
         return pith_image_defaults(config, train, counts, may_keep_best, error);
     }
+    PITH_TRY(pith_size_codebook(config, train, error));
     pith_table_defaults(config, counts);
+    pith_whole_table_defaults(config, asked, counts);
     /* The run goes on to its end, and the epoch with the best held-out loss is kept. */
     if (may_keep_best && counts.distinct >= PITH_FEWEST_WATCHED)
         config->patience = config->epochs;
@@ -120,6 +123,8 @@ pith_status pith_config_for_data(pith_config *config, const pith_data *train, co
     PITH_TRY(pith_config_choose(&defaults, names, texts, count, error));
     if (schema && schema->shape.width)
         defaults.shape = schema->shape; /* which has the channels that a user may leave out */
+    PITH_TRY(pith_config_check(&defaults, error));
+    PITH_TRY(pith_size_codebook(&defaults, train, error));
     PITH_TRY(pith_config_check(&defaults, error));
     *config = defaults;
     return PITH_OK;

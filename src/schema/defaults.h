@@ -26,4 +26,9 @@ pith_status pith_image_defaults(pith_config *config, const pith_data *images,
 void pith_autoregressive_ink(pith_config *config);
 void pith_keep_code_in_use(pith_config *config, const pith_config *asked, uint32_t epochs);
 
+/* After pith_table_defaults: the centres and the imputer, which need the whole table at the start.
+ * `asked` has the user's choices. */
+void pith_whole_table_defaults(pith_config *config, const pith_config *asked,
+                               pith_row_counts training);
+
 #endif

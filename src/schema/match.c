@@ -84,7 +84,8 @@ static void keep_lone_target(matcher *m)
 {
     size_t target = SIZE_MAX;
     for (size_t i = 0; i < m->count; i++) {
-        if (m->columns[i].role != PITH_ROLE_FEATURE)
+        const pith_profile *p = &m->source->columns[i].profile;
+        if (m->columns[i].role != PITH_ROLE_FEATURE || p->words > p->numbers)
             continue;
         label_rank rank = pith_rank_label(m->columns[i].name);
         if (!rank)
@@ -111,7 +112,8 @@ static void find_labels(matcher *m, const pith_column *named)
     label_rank best_rank = LABEL_ANNOTATION;
     for (size_t i = 0; i < m->count; i++) {
         pith_column *c = &m->columns[i];
-        label_rank rank = m->settled[i] ? NOT_A_LABEL : rank_column(m, i, named[i].name, own);
+        label_rank rank =
+            m->settled[i] || c->type ? NOT_A_LABEL : rank_column(m, i, named[i].name, own);
         if (!rank)
             continue;
         bool usable = wanted && !(source->conditional && rank == LABEL_ANOMALY_MARK);

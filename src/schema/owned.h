@@ -15,6 +15,10 @@ typedef struct owned_schema {
     pith_column *columns;
     double *missing_numbers;
     name_set column_names, features, classes, missing_values, notices;
+    /* Each is [width] or NULL, as in the view. */
+    pith_column_type *types;
+    name_set *categories;
+    pith_names *category_names;
 } owned_schema;
 
 /* ---- schema.c ---- */
@@ -47,6 +51,24 @@ typedef enum label_rank {
 label_rank pith_rank_label(const char *name);
 /* Whether the numbers under a label's name are measurements rather than classes. */
 bool pith_is_measured(const pith_profile *profile, label_rank rank);
+
+/* ---- types.c ---- */
+
+/* PITH_COLUMN_TYPES if the word names none. */
+pith_column_type pith_find_column_type(const char *word);
+/* Before the features are chosen: the types that the user lists. */
+pith_status pith_take_listed_types(owned_schema *schema, const pith_source *source,
+                                   pith_error *error);
+/* After that: the types of the rest, and the categories of a known schema. */
+pith_status pith_settle_types(owned_schema *schema, const pith_source *source, pith_error *error);
+/* Lists the columns' types by feature, and makes room for the categories. */
+pith_status pith_index_types(owned_schema *schema, pith_error *error);
+
+static inline bool pith_takes_categories(const pith_source *source)
+{
+    return !source->numbers_only && !source->pixels && !source->known && !source->codes &&
+           source->window <= 1;
+}
 
 /* ---- match.c ---- */
 

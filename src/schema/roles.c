@@ -13,6 +13,8 @@ enum {
     FEWEST_ORDERED = 3,
     FEWEST_COUNTED = 8,
     MOST_FRACTIONAL_CLASSES = 16,
+    LONGEST_CATEGORY = 48, /* bytes, on average */
+    MOST_NAMED_SOURCES = 64,
     MOST_TARGET_BITS = 36 /* of a profile's 64, which about 50 values set */
 };
 
@@ -56,11 +58,37 @@ void pith_profile_number(pith_profile *p, double value)
     p->last = value;
 }
 
+static bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/* It holds a time of day, a year, or three runs of digits. */
+static bool is_like_date(const char *text, size_t size)
+{
+    size_t runs = 0;
+    for (size_t i = 0, length; i < size; i += length + 1) {
+        for (length = 0; i + length < size && is_digit(text[i + length]);)
+            length++;
+        runs += length > 0;
+        const bool year =
+            length == 4 && (!strncmp(text + i, "19", 2) || !strncmp(text + i, "20", 2));
+        if (year || (length && i + length + 1 < size && text[i + length] == ':' &&
+                     is_digit(text[i + length + 1])))
+            return true;
+    }
+    return runs >= 3;
+}
+
 void pith_profile_word(pith_profile *p, const char *text, size_t size)
 {
-    (void)text;
-    (void)size;
-    p->words++;
+    const uint64_t hash = pith_hash(text, size, 0);
+    size_t letters = 0;
+    while (letters < size && !is_digit(text[letters]))
+        letters++;
+    p->words_seen[hash / 64 % COUNT_OF(p->words_seen)] |= (uint64_t)1 << (hash % 64);
+    p->word_changes += p->words++ && hash != p->last_word;
+    p->last_word = hash;
+    p->word_bytes += size;
+    p->with_digits += letters < size;
+    p->dates += is_like_date(text, size);
 }
 
 bool pith_is_measured(const pith_profile *p, label_rank rank)
@@ -174,6 +202,23 @@ static bool is_index(const pith_profile *p, const char *text, name_words name, b
                                "record index idx tick");
 }
 
+/* Short words that differ and repeat, and are no dates. An ID must also have few values, which take
+ * turns or have no digits, like the sensors of a log: those of people or runs would be new in new
+ * data. */
+static bool is_category(const pith_profile *p, name_words name, bool named_id)
+{
+    double unseen = 0, bits = 64.0 * COUNT_OF(p->words_seen);
+    for (size_t i = 0; i < COUNT_OF(p->words_seen); i++)
+        unseen += __builtin_popcountll(~p->words_seen[i]);
+    const double distinct = floor(bits * log(bits / fmax(unseen, 0.5))); /* by linear counting */
+    if (!p->word_changes || 2 * distinct > (double)p->words ||
+        p->word_bytes > LONGEST_CATEGORY * p->words ||
+        2 * (name.timely ? p->with_digits : p->dates) > p->words)
+        return false;
+    const bool recurring = (double)p->word_changes > 4 * distinct || 2 * p->with_digits < p->words;
+    return !named_id || (distinct <= MOST_NAMED_SOURCES && recurring);
+}
+
 static bool is_first_numeric(const pith_source *source, size_t i)
 {
     while (i && source->columns[i - 1].profile.numbers <= source->columns[i - 1].profile.words)
@@ -192,7 +237,11 @@ pith_role pith_judge_column(const pith_source *source, size_t i)
     if (source->has_header && ((!*text && i == 0) || strncmp(text, "Unnamed: 0", 10) == 0))
         return PITH_ROLE_INDEX;
     /* A motor's current Id is no identifier: it has fractions. */
-    if (!p->fractions && (is_among(name.last, "id uid uuid guid") || is_among(name.first, "id")))
+    const bool id =
+        !p->fractions && (is_among(name.last, "id uid uuid guid") || is_among(name.first, "id"));
+    if (p->words > p->numbers && pith_takes_categories(source) && is_category(p, name, id))
+        return PITH_ROLE_FEATURE;
+    if (id)
         return PITH_ROLE_ID;
     if (p->words > p->numbers)
         return name.timely ? PITH_ROLE_TIME : PITH_ROLE_TEXT;

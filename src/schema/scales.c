@@ -11,7 +11,8 @@
 #define FURTHEST 1e6        /* scaled values stop here, so that their squares stay finite */
 #define RARE_CHANGE 0.005   /* of the rows */
 #define KNEE 4              /* deviations, past which a squeezed column is logarithmic */
-#define ROUNDING 1e-13      /* relative differences below this are rounding */
+#define AMOUNT_KNEE 1  /* the same for an amount, in twice its usual distance from the median */
+#define ROUNDING 1e-13 /* relative differences below this are rounding */
 
 /* Fine-tuning keeps a column's scale between this deviation and this distance from the old mean.
  * Beyond them the likelihood's floor hides the column, or it saturates the first layer. */
@@ -92,6 +93,8 @@ static summary summarise(const pith_data *data, size_t feature, const pith_scree
         sum += value - origin;
         squares += (value - origin) * (value - origin);
     }
+    if (pith_is_category(data, feature)) /* whose numbers stay as they are */
+        return (summary){present, count, 0, 1, false};
     const double shift = sum / fmax(count, 1), variance = squares / fmax(count, 1) - shift * shift;
     const bool single = unlike_first == 1 || (unlike_first == count - 1 && changes == 1);
     return (summary){present, count, origin + shift, variance < 0 ? 0 : sqrt(variance),
@@ -156,6 +159,22 @@ size_t pith_standardise(pith_scales *scales, const pith_data *data, bool may_be_
     return data->features;
 }
 
+void pith_scale_as_amount(pith_scales *scales, const pith_data *data, size_t feature)
+{
+    double median;
+    const double distance = 2 * pith_usual_distance(data, feature, &median);
+    if (!(distance > FLT_MIN && distance < 1 / FLT_MIN && fabs(median) <= FLT_MAX))
+        return;
+    const pith_screening s = pith_screen_column(data, feature);
+    scales->offset[feature] = (float)median;
+    scales->offset_remainder[feature] = (float)(median - scales->offset[feature]);
+    scales->factor[feature] = (float)(1 / distance);
+    scales->knee[feature] = AMOUNT_KNEE;
+    scales->low[feature] = scaled_fence(scales, feature, s.fences.low);
+    scales->high[feature] = scaled_fence(scales, feature, s.fences.high);
+    set_tails(scales, feature, (pith_fences){-INFINITY, INFINITY});
+}
+
 void pith_follow_data(pith_scales *scales, const pith_data *data, size_t feature)
 {
     if (pith_is_constant(scales, feature)) {
@@ -175,6 +194,10 @@ void pith_follow_data(pith_scales *scales, const pith_data *data, size_t feature
 
 void pith_rescreen(pith_scales *scales, const pith_data *data, size_t feature, bool may_be_missing)
 {
+    if (scales->knee[feature] == AMOUNT_KNEE) { /* whose logarithm follows any size */
+        pith_follow_data(scales, data, feature);
+        return;
+    }
     const pith_screening s = pith_screen_column(data, feature);
     const summary m = summarise(data, feature, &s);
     const double deviation = m.deviation * scales->factor[feature];
@@ -204,7 +227,8 @@ static float scale_cell(const pith_scales *scales, const pith_data *data, size_t
                         double value)
 {
     const float code = scales->missing_code[feature];
-    if (pith_is_missing_code(data, value) || (code != 0 && (float)value == code))
+    if ((pith_is_missing_code(data, value) && !pith_is_category(data, feature)) ||
+        (code != 0 && (float)value == code))
         return NAN;
     if (!isfinite(value))
         return (float)value;
@@ -219,7 +243,7 @@ static float scale_cell(const pith_scales *scales, const pith_data *data, size_t
 static unsigned is_special(const pith_scales *s, size_t feature, float scaled)
 {
     return (unsigned)!(fabsf(scaled) < KNEE) | (s->low[feature] == s->high[feature]) |
-           (s->missing_code[feature] != 0);
+           (s->missing_code[feature] != 0) | (s->knee[feature] == AMOUNT_KNEE);
 }
 
 void pith_scale_row(const pith_scales *scales, const pith_data *data, size_t stored_row,
@@ -246,15 +270,22 @@ void pith_scale_row(const pith_scales *scales, const pith_data *data, size_t sto
             values[j] = scale_cell(scales, data, j, pith_value_at(row, data->type, j));
 }
 
+double pith_unscale_cell(const pith_scales *scales, size_t feature, float value)
+{
+    const double knee = scales->knee[feature], size = fabsf(value);
+    if (pith_is_constant(scales, feature))
+        return precise_offset(scales, feature);
+    const double linear =
+        knee > 0 && size > knee ? copysign(knee * exp(size / knee - 1), value) : value;
+    return precise_offset(scales, feature) + linear / scales->factor[feature];
+}
+
 void pith_unscale_special(const pith_scales *scales, const float *values, float *out,
                           size_t features)
 {
     for (size_t j = 0; j < features; j++) {
-        const double knee = scales->knee[j], size = fabsf(values[j]);
-        if (pith_is_constant(scales, j))
-            out[j] = scales->offset[j];
-        else if (knee > 0 && size > knee)
-            out[j] = (float)(precise_offset(scales, j) +
-                             copysign(knee * exp(size / knee - 1), values[j]) / scales->factor[j]);
+        if (pith_is_constant(scales, j) ||
+            (scales->knee[j] > 0 && fabsf(values[j]) > scales->knee[j]))
+            out[j] = (float)pith_unscale_cell(scales, j, values[j]);
     }
 }

@@ -47,6 +47,9 @@ void pith_reset_scales(pith_scales *scales, size_t features);
  * cell. Returns the first feature whose values are too large for a float, else their number. */
 size_t pith_standardise(pith_scales *scales, const pith_data *data, bool may_be_missing);
 
+/* Gives a standardised feature a scale that is logarithmic away from its median, and no tails. */
+void pith_scale_as_amount(pith_scales *scales, const pith_data *data, size_t feature);
+
 /* Lets one feature's fences, or its constant, give way to later training data that has moved. */
 void pith_follow_data(pith_scales *scales, const pith_data *data, size_t feature);
 
@@ -59,6 +62,9 @@ void pith_rescreen(pith_scales *scales, const pith_data *data, size_t feature, b
  * infinities stay; every other result is finite. */
 void pith_scale_row(const pith_scales *scales, const pith_data *data, size_t stored_row,
                     float *values);
+
+/* The inverse, for one value and in double precision. */
+double pith_unscale_cell(const pith_scales *scales, size_t feature, float value);
 
 /* Given out[features] = values / factor + offset, corrects the features for which that is not the
  * inverse of pith_scale_row. */

@@ -14,6 +14,12 @@ pith_status pith_schema_publish(owned_schema *s, pith_error *error)
     s->view.notices = names_of(&s->notices);
     bool failed = s->column_names.failed || s->features.failed || s->classes.failed ||
                   s->missing_values.failed || s->notices.failed;
+    s->view.types = s->types;
+    s->view.categories = s->category_names;
+    for (size_t f = 0; s->categories && f < s->view.width; f++) {
+        s->category_names[f] = names_of(&s->categories[f]);
+        failed |= s->categories[f].failed;
+    }
     return failed ? SCHEMA_NO_MEMORY(error) : PITH_OK;
 }
 
@@ -35,6 +41,11 @@ void pith_schema_destroy(pith_schema *schema)
     pith_name_free(&s->classes);
     pith_name_free(&s->missing_values);
     pith_name_free(&s->notices);
+    for (size_t f = 0; s->categories && f < s->view.width; f++)
+        pith_name_free(&s->categories[f]);
+    free(s->categories);
+    free(s->category_names);
+    free(s->types);
     free(s->columns);
     free(s->missing_numbers);
     free(s);
@@ -70,6 +81,9 @@ static pith_status fill_copy(owned_schema *s, const pith_schema *from, pith_erro
         s->columns[i] = from->columns[i];
         s->columns[i].name = pith_name_add(&s->column_names, from->columns[i].name);
     }
+    PITH_TRY(pith_index_types(s, error));
+    for (size_t f = 0; s->categories && from->categories && f < from->width; f++)
+        pith_name_add_all(&s->categories[f], from->categories[f]);
     pith_name_add_all(&s->features, from->features);
     pith_name_add_all(&s->classes, from->classes);
     pith_name_add_all(&s->missing_values, from->missing_values);

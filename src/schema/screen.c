@@ -11,7 +11,10 @@
 double pith_finite_cell(const pith_data *data, size_t stored_row, size_t feature)
 {
     double value = pith_value_at(pith_row_address(data, stored_row), data->type, feature);
-    return isfinite(value) && !pith_is_missing_code(data, value) ? value : NAN;
+    return isfinite(value) &&
+                   (!pith_is_missing_code(data, value) || pith_is_category(data, feature))
+               ? value
+               : NAN;
 }
 
 /* Values that look like codes are kept apart and do not set the fences. So however many they are,
@@ -41,6 +44,20 @@ static void draw_sample(const pith_data *data, size_t feature, column_sample *sa
     pith_sort(sample->values, sample->count);
 }
 
+double pith_usual_distance(const pith_data *data, size_t feature, double *median)
+{
+    column_sample sample;
+    draw_sample(data, feature, &sample);
+    *median = sample.count ? sample.values[sample.count / 2] : 0;
+    size_t others = 0;
+    for (size_t i = 0; i < sample.count; i++) {
+        if (sample.values[i] != *median)
+            sample.values[others++] = fabs(sample.values[i] - *median);
+    }
+    pith_sort(sample.values, others);
+    return others ? sample.values[others / 2] : 0;
+}
+
 /* A column of few levels has no tails, however rare one of them is. */
 static pith_fences find_tails(const column_sample *sample)
 {
@@ -60,6 +77,9 @@ static bool more_than_strays(size_t some, size_t all)
 
 pith_screening pith_screen_column(const pith_data *data, size_t feature)
 {
+    const pith_fences none = {-INFINITY, INFINITY};
+    if (pith_is_category(data, feature))
+        return (pith_screening){.fences = none, .tails = none, .main_state = none};
     column_sample sample;
     draw_sample(data, feature, &sample);
     const size_t count = sample.count;

@@ -17,6 +17,9 @@ typedef struct pith_screening {
 
 pith_screening pith_screen_column(const pith_data *data, size_t feature);
 
+/* Sets the column's median, and returns the median distance from it of the other values; or 0. */
+double pith_usual_distance(const pith_data *data, size_t feature, double *median);
+
 /* NaN for a cell that is missing or infinite. */
 double pith_finite_cell(const pith_data *data, size_t stored_row, size_t feature);
 

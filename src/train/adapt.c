@@ -1,5 +1,6 @@
 /* Fits a model to the scale of its training data. */
 #include "base/error.h"
+#include "imputer/imputer.h"
 #include "schema/outliers.h"
 #include "train/train.h"
 
@@ -123,6 +124,23 @@ static pith_status start_parameters(pith_model *model, const pith_reader *reader
     return PITH_OK;
 }
 
+static pith_status code_columns(pith_model *model, const pith_reader *reader, pith_error *error)
+{
+    pith_weights *w = model->weights;
+    PITH_TRY(pith_fill_codebook(&w->codebook, &w->config, &w->scales, &reader->data, error));
+    /* Among sensors a far value is the fault. Among records, which have categories, it is a large
+     * amount, and would lift the threshold past every odd combination. */
+    for (size_t j = 0; w->scales.robust && w->config.categories && j < w->config.features; j++) {
+        const pith_column_type type = w->codebook.columns[j].type;
+        if (type == PITH_COLUMN_SPIKY || type == PITH_COLUMN_HEAVY_TAILED)
+            pith_scale_as_amount(&w->scales, &reader->data, j);
+    }
+    const pith_pass pass = pith_new_pass(model, reader);
+    if (w->config.imputer_width)
+        pith_start_imputer(&pass);
+    return PITH_OK;
+}
+
 static pith_status take_scales(pith_model *model, const pith_data *data, pith_reader *reader,
                                pith_error *error)
 {
@@ -132,8 +150,10 @@ static pith_status take_scales(pith_model *model, const pith_data *data, pith_re
         model->weights->scales.pixels = pith_find_pixel_range(data);
     if (model->weights->config.scaling == PITH_SCALE_STANDARD)
         PITH_TRY(scale_columns(model, data, error));
-    PITH_TRY(pith_open_checked_data(model, data, reader, error));
+    PITH_TRY(pith_open_data(model, data, reader, error));
     reader->hides_outliers = true;
+    PITH_TRY(code_columns(model, reader, error));
+    PITH_TRY(pith_check_values(reader, model->context.target.values, error));
     return start_parameters(model, reader, error);
 }
 
@@ -143,8 +163,16 @@ static pith_status rescreen_columns(pith_model *model, const pith_data *data, pi
 {
     PITH_TRY(pith_open_checked_data(model, data, reader, error));
     reader->hides_outliers = true;
-    for (size_t j = 0; j < data->features; j++)
-        pith_rescreen(&model->weights->scales, &reader->data, j, model->weights->config.missing);
+    pith_weights *w = model->weights;
+    bool other_units = false;
+    for (size_t j = 0; j < data->features; j++) {
+        const float factor = w->scales.factor[j];
+        pith_rescreen(&w->scales, &reader->data, j, w->config.missing);
+        other_units |= w->scales.factor[j] != factor;
+    }
+    if (other_units && w->config.freeze != PITH_FREEZE_DECODER)
+        PITH_TRY(code_columns(model, reader, error));
+    pith_widen_codebook(&w->codebook, &w->scales, &reader->data);
     model->trainer->state.adapted = true;
     return PITH_OK;
 }
@@ -218,5 +246,6 @@ pith_status pith_open_training_data(pith_model *model, const pith_data *data, pi
     PITH_TRY(pith_open_checked_data(model, data, reader, error));
     reader->hides_outliers = true;
     follow_data(model, reader);
+    pith_widen_codebook(&model->weights->codebook, &model->weights->scales, &reader->data);
     return PITH_OK;
 }

@@ -113,6 +113,13 @@ static void copy_scales(const pith_model *source, pith_model *model)
     for (size_t i = 0; i < pith_scale_array_count(from.robust); i++)
         memcpy(*pith_scale_array_at(to, i).values, *pith_scale_array_at(&from, i).values,
                model->weights->config.features * sizeof(float));
+    const pith_codebook *book = &source->weights->codebook;
+    if (book->columns) {
+        const pith_config *c = &model->weights->config;
+        memcpy(model->weights->codebook.columns, book->columns,
+               c->features * sizeof *book->columns);
+        memcpy(model->weights->codebook.levels, book->levels, c->levels * sizeof *book->levels);
+    }
     to->pixels = from.pixels;
     to->robust = from.robust;
     /* Robust scales also say which values are usual, which the first training data must renew. */

@@ -145,12 +145,13 @@ static pith_status finish_epoch(fitting *f, pith_error *error)
                                          &result, error));
         epoch.validation_loss = (float)result.loss;
     }
+    PITH_TRY(pith_watch_loss(model, f->validation.rows.count ? &f->validation : &f->test,
+                             result.loss, error));
     model->trainer->state.epochs++;
     model->trainer->state.rows_done = 0;
     model->trainer->state.sums = (pith_losses){0};
     f->seconds = 0;
     pith_record_epoch(model, &epoch);
-    pith_watch_loss(model, result.loss);
     return report(f, (pith_progress){.event = PITH_EVENT_EPOCH, .epoch = epoch}, error);
 }
 
@@ -177,8 +178,7 @@ static pith_status run_epochs(fitting *f, pith_error *error)
     return PITH_OK;
 }
 
-/* Of the number of rows and a sample of them; never 0. */
-static uint32_t fingerprint(const pith_data *data, float *scratch)
+uint32_t pith_fingerprint(const pith_data *data, float *scratch)
 {
     uint64_t hash = data->rows;
     size_t samples = min_size(data->rows, 256);
@@ -254,7 +254,7 @@ pith_status pith_fit(pith_model *model, const pith_data *train, const pith_data 
     const pith_state *state = &model->trainer->state;
     pith_reader given;
     PITH_TRY(pith_open_data(model, train, &given, error));
-    const uint32_t data = fingerprint(train, model->context.target.values);
+    const uint32_t data = pith_fingerprint(train, model->context.target.values);
     if (state->fingerprint && state->fingerprint != data &&
         state->epochs >= model->weights->config.epochs)
         return PITH_FAIL(error, PITH_INVALID,

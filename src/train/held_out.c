@@ -13,6 +13,24 @@ size_t pith_validation_rows(const pith_model *model, size_t rows, size_t *indice
     return split.held_out;
 }
 
+pith_status pith_list_fitted_rows(pith_model *model, const pith_data *data, size_t *rows,
+                                  size_t *training, size_t *held_out, pith_error *error)
+{
+    pith_reader reader;
+    pith_row_split split;
+    *training = *held_out = 0;
+    PITH_TRY(pith_open_data(model, data, &reader, error));
+    if (pith_fingerprint(data, model->context.target.values) != model->trainer->state.fingerprint)
+        return PITH_OK;
+    PITH_TRY(pith_split_rows(&model->weights->config, &reader.data, &split, error));
+    *training = split.training;
+    *held_out = split.held_out;
+    for (size_t i = 0; i < split.training + split.held_out; i++)
+        rows[i] = pith_stored_row(&split.data, pith_permute(&split.order, i));
+    pith_split_free(&split);
+    return PITH_OK;
+}
+
 /* Sets *source, and lists its stored rows in rows[*count]. */
 static pith_status list_candidates(const pith_config *config, const pith_row_split *split,
                                    const pith_data *test, pith_calibration_source *source,

@@ -1,5 +1,6 @@
 /* One training step, and the calls that take steps on the caller's batches. */
 #include "base/error.h"
+#include "model/centres.h"
 #include "train/train.h"
 
 #include <inttypes.h>
@@ -19,11 +20,13 @@ bool pith_take_step(pith_model *model, const pith_step *step, pith_losses *sums)
     pass.step = state->steps;
     pass.draw_pitch = step->rows;
     pass.given_noise = step->noise;
-    pith_run_forward(&pass, PITH_ENCODER, PITH_LIKELIHOOD);
+    pith_run_forward(&pass, PITH_ENCODER, PITH_IMPUTER);
     pith_losses losses = pith_weigh_objective(&pass, step->beta);
     if (!isfinite(losses.loss + losses.objective))
         return false;
 
+    if (step->update)
+        pith_move_centres(&pass);
     uint64_t number = state->steps + 1;
     double warm = number < c->lr_warmup ? (double)number / c->lr_warmup : 1;
     pith_adam_step adam = pith_adam_factors(&(pith_adam_args){

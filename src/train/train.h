@@ -57,8 +57,12 @@ pith_status pith_report_screening(pith_model *model, const pith_reader *reader,
                                   const pith_row_split *split, pith_say_fn say, void *context,
                                   pith_error *error);
 
-/* Early stopping: takes note of a finished epoch's held-out loss. */
-void pith_watch_loss(pith_model *model, double loss);
+/* Early stopping: takes note of a finished epoch's loss on the held-out rows. */
+pith_status pith_watch_loss(pith_model *model, const pith_selection *rows, double loss,
+                            pith_error *error);
+
+/* Of the number of rows and a sample of them; never 0. `scratch` holds a row. */
+uint32_t pith_fingerprint(const pith_data *data, float *scratch);
 
 void pith_record_epoch(pith_model *model, const pith_epoch *epoch);
 

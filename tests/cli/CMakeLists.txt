@@ -14,7 +14,7 @@ pith_add_test(test_cli LIBRARIES cli_harness LABELS native
   SOURCES test_calls.c test_fine_tuning.c test_generative.c test_inference.c
   test_manual.c test_model_path.c test_released_files.c
   test_score.c test_stopping.c test_terminal.c
-  test_screening.c test_train.c)
+  test_screening.c test_tables.c test_train.c)
 pith_add_test(test_cli_data LIBRARIES cli_harness LABELS data native SOURCES test_real_data.c)
 # Each of these uses every core already.
 set_tests_properties(test_cli_data PROPERTIES ENVIRONMENT CRITERION_JOBS=1)

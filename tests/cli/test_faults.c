@@ -45,6 +45,7 @@ Test(faults, the_right_rows_are_flagged)
         {"repeats-train.csv", "f/repeats-fresh.csv", 0, 100, "expect 1.6%"},
         {"offset-train.csv", "f/offset-plus10sd.csv", 1000, 1000, "5 columns"},
         {"const-train.csv", "f/const-changed.csv", 1000, 1000, "5 columns"},
+        {"ha_long.csv", "f/ha_swap.csv", 2, 2, "category: entity_id"},
         /* 1,000 normal rows, in which only `target` has changed. */
         {"target-train.csv", "f/target-test.csv", 0, 30, "set aside: target (the label)"},
     };
@@ -114,7 +115,7 @@ Test(faults, the_data_is_found_in_each_file)
         {"numbered-header.csv", "20 rows of 3 columns", "0, 1, 2\n"},
         {"toa5.dat", "60 rows of 3 columns", "Temp, RH, Pres\n"},
         {"bench.lvm", "60 rows of", "A, B\n"},
-        {"influx.csv", "120 rows of", "_value\n"},
+        {"influx.csv", "120 rows of", "_value, _field\n"},
         {"scope_numeric_names.csv", "60 rows of", "1, 2\n"},
         {"scope_short_rows.csv", "60 rows of 2 columns", "CH1, CH2\n"},
         {"scope_side_notes.csv", "60 rows of 1 column", ""},

@@ -1,4 +1,4 @@
-add_library(core_test_support STATIC support.c support_models.c guarded.c)
+add_library(core_test_support STATIC support.c support_models.c guarded.c people.c)
 pith_target(core_test_support)
 target_link_libraries(core_test_support PUBLIC pith::pith PkgConfig::criterion)
 
@@ -19,6 +19,8 @@ pith_add_test(test_training LIBRARIES core_test_support LABELS native SOURCES
   test_schema.c test_score.c)
 
 pith_add_test(test_mcmc LIBRARIES core_test_support LABELS native SOURCES test_mcmc.c test_priors.c)
+
+pith_add_test(test_imputer LIBRARIES core_test_support LABELS native SOURCES test_imputer.c)
 
 pith_add_test(test_detectors LIBRARIES core_test_support LABELS native SOURCES
   plant.c test_screening.c test_split.c)

@@ -1,5 +1,5 @@
 /* Counts every allocation in the process, the C library's and the thread pool's included. */
-#include "support.h"
+#include "people.h"
 
 #include <errno.h>
 #include <stdatomic.h>
@@ -94,4 +94,20 @@ Test(allocation, nothing_is_allocated_after_set_up)
         pith_destroy(shared);
         pith_destroy(model);
     }
+}
+
+Test(allocation, nor_for_a_table_with_categories_and_an_imputer)
+{
+    const pith_data data = people(ROWS, 0.1);
+    float *out = FLOATS((size_t)ROWS * FEATURES), *more = FLOATS((size_t)ROWS * FEATURES);
+    double *cells = scratch(ROWS, sizeof(double[PEOPLE_COLUMNS]));
+    pith_model *model = model_for(&data, "epochs=2 patience=3", (pith_options){.threads = 2});
+    const size_t before = allocations;
+    const bool worked = use_everything(model, &data, out, more) &&
+                        pith_impute(model, &data, cells, &last_error) == PITH_OK &&
+                        pith_draw_missing(model, &data, 1, cells, &last_error) == PITH_OK;
+    const size_t made = allocations - before;
+    cr_assert(worked, "%s", last_error.message);
+    cr_assert_eq(made, 0);
+    pith_destroy(model);
 }

@@ -83,10 +83,9 @@ Test(later_files, the_value_of_an_absent_setting_is_fixed)
 {
     pith_config config, fixed = {0};
     pith_config_init(&config, 1);
-    OK(apply_settings(
-        &fixed,
-        "adam-beta1=0.9 adam-beta2=0.999 adam-epsilon=1e-8 "
-        "decoder-width=48 decoder-depth=2 decoder-reach=3 decoder-hints=2 prior-components=64"));
+    OK(apply_settings(&fixed, "adam-beta1=0.9 adam-beta2=0.999 adam-epsilon=1e-8 "
+                              "decoder-width=48 decoder-depth=2 decoder-reach=3 decoder-hints=2 "
+                              "prior-components=64 imputer-depth=2"));
     const pith_field *field;
     for (size_t i = 0; (field = pith_field_at(i)); i++)
         cr_expect(field->offset <= offsetof(pith_config, seed) ||

@@ -38,6 +38,15 @@ static json_t *tensors_as_json(const pith_model *model)
     return object;
 }
 
+static json_t *types_as_json(const cli_job *job)
+{
+    json_t *array = json_array();
+    for (size_t j = 0; j < job->stored->columns.count; j++)
+        json_array_append_new(
+            array, json_string(pith_column_type_name(pith_get_column_type(job->model, j))));
+    return array;
+}
+
 static void print_model_as_json(const cli_job *job, const pith_info *info)
 {
     json_t *line = json_object();
@@ -53,6 +62,7 @@ static void print_model_as_json(const cli_job *job, const pith_info *info)
         put_number(line, "false_alarms", calibration.false_alarms);
     }
     json_object_set_new(line, "columns", array_of_names(job->stored->columns));
+    json_object_set_new(line, "types", types_as_json(job));
     json_object_set_new(line, "classes", array_of_names(job->stored->classes));
     json_object_set_new(line, "settings", settings_as_json(pith_get_config(job->model)));
     json_object_set_new(line, "tensors", tensors_as_json(job->model));

@@ -24,9 +24,10 @@ const cli_command reconstruct_command = {
     .bit = RECONSTRUCT,
     .operands = "MODEL DATA",
     .flags = " -o OUT",
-    .summary = "encode and decode each row, filling in missing cells",
-    .details = "Decodes the mean of each row's posterior, in the units of DATA. A table's missing "
-               "cells come back filled in. With --mcmc, so do the NaN pixels of an image.",
+    .summary = "encode and decode each row",
+    .details = "Decodes the mean of each row's posterior, in the units of DATA. Every cell "
+               "changes; impute changes only a table's missing ones. With --mcmc, the NaN pixels "
+               "of an image are filled in.",
     .example = "pith reconstruct model.safetensors mnist --limit 64 -o again.png",
     .run = reconstruct,
 };

@@ -60,6 +60,11 @@ static pith_status report(cli_job *job)
                                .label_count = set->classes.count};
     if (job->flags[FLAG_AGAINST].given)
         PITH_TRY(add_other_model(job, job->flags[FLAG_AGAINST].text, &input));
+    if (job->flags[FLAG_TRAINED_ON].given) {
+        const pith_read_options reading = job_read_options(job, PITH_SPLIT_TRAIN);
+        PITH_TRY(job_read(job, job->flags[FLAG_TRAINED_ON].text, &reading, &job->trained_on));
+        input.trained_on = &job->trained_on->data;
+    }
     pith_analysis_options options = job_analysis_options(job);
     pith_diagnosis diagnosis;
     signals_defer(); /* the options' callback stops the work, and no half-written file stays */

@@ -1,4 +1,5 @@
 #include "cli/checkpoint.h"
+#include "cli/columns.h"
 #include "cli/command.h"
 #include "cli/console.h"
 #include "cli/paths.h"
@@ -15,7 +16,7 @@ typedef struct training {
     checkpoint checkpoint;
     double saved_at;
     bool saved; /* the checkpoint holds this run, or the one it resumes */
-    bool warned_of_collapse;
+    bool warned_of_collapse, announced;
 } training;
 
 static pith_info info_of(const cli_job *job)
@@ -55,6 +56,9 @@ static void watch_for_collapse(training *run, const pith_epoch *epoch)
 static bool on_progress(const pith_progress *progress, void *user)
 {
     training *run = user;
+    if (!run->announced && !run->checkpoint.resumes)
+        announce_types(run->job->model);
+    run->announced = true;
     if (progress->event == PITH_EVENT_NOTICE) {
         notice("%s", progress->notice);
         return true;

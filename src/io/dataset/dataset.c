@@ -120,7 +120,7 @@ pith_status pith_dataset_publish(dataset *set, pith_error *error)
         pith_name_format(&set->columns, "%zu", i + 1);
     if (set->storage.failed || set->labels.failed || set->lines.failed || set->text.failed ||
         set->text_starts.failed || set->columns.failed || set->classes.failed ||
-        set->carried.failed || set->notices.failed)
+        set->carried.failed || set->notices.failed || set->file.rows.failed)
         return OUT_OF_MEMORY(error);
     const int32_t *labels = set->labels.bytes;
     const uint64_t *lines = set->lines.bytes;
@@ -147,8 +147,8 @@ pith_status pith_dataset_publish(dataset *set, pith_error *error)
 void pith_dataset_clear(dataset *set)
 {
     release_values(set);
-    buffer *buffers[] = {&set->label_text, &set->labels, &set->lines, &set->text_starts,
-                         &set->text};
+    buffer *buffers[] = {&set->label_text, &set->labels,    &set->lines,       &set->text_starts,
+                         &set->text,       &set->file.text, &set->file.header, &set->file.rows};
     for (size_t i = 0; i < sizeof buffers / sizeof(void *); i++)
         pith_buffer_free(buffers[i]);
     name_set *lists[] = {&set->columns, &set->classes, &set->carried, &set->notices};

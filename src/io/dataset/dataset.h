@@ -30,6 +30,13 @@ typedef struct dataset {
     buffer text;
     size_t lead;
 
+    /* With keep_text. */
+    struct {
+        buffer text, header;
+        buffer rows; /* a span of `text` for each */
+        char delimiter;
+    } file;
+
     pith_schema *schema;
     size_t schema_notices; /* how many of its notices have been passed on */
     name_set carried, notices;
@@ -38,6 +45,11 @@ typedef struct dataset {
 } dataset;
 
 static inline const dataset *dataset_of(const pith_dataset *view) { return (const dataset *)view; }
+
+static inline bool is_carried(const pith_column *c)
+{
+    return c->role >= PITH_ROLE_LABEL || c->type == PITH_COLUMN_CATEGORY;
+}
 
 static inline size_t type_bytes(pith_type type)
 {

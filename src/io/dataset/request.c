@@ -95,6 +95,8 @@ pith_source pith_request_source(const read_request *request)
         .features = options->columns,
         .ignore = options->ignore,
         .missing_values = options->missing_values,
+        .types = options->types,
+        .numbers_only = options->numbers_only,
         .labels_apart = options->labels != NULL,
         .known = request->model,
         .conditional = request->classes > 0 || options->conditional,

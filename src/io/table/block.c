@@ -137,7 +137,7 @@ const char *pith_name_in(cell c, buffer *space)
     pith_copy_text(name, c.text, c.size, c.quoted);
     for (char *next = name; *next; next++)
         *next = (unsigned char)*next < ' ' ? ' ' : *next;
-    return name + (name[0] == '\'' && name[1] && strchr(FORMULA_STARTS, name[1]));
+    return unguarded(name);
 }
 
 /* (kg), m/s, %, a rule of dashes, or a common unit in plain letters. */

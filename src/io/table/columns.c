@@ -27,7 +27,14 @@ static void add_cell(const table *t, cell c, pith_source_column *column, spellin
     }
 }
 
-/* Past the usual sample it goes on only for columns that have been empty so far. */
+/* It has been empty so far or, in a table that may be sorted by a category, has held one word. */
+static bool says_nothing(const table *t, const pith_profile *p)
+{
+    return !p->numbers &&
+           (!p->words || (!p->word_changes && !t->request->model && !t->request->wants_pixels));
+}
+
+/* Past the usual sample it goes on only for the columns that have said nothing. */
 static pith_status gather(table *t, pith_source_column *columns, spelling *spellings, size_t *rows,
                           pith_error *error)
 {
@@ -45,12 +52,12 @@ static pith_status gather(table *t, pith_source_column *columns, spelling *spell
         for (size_t i = 0; i < width; i++) {
             const pith_profile *p = &columns[i].profile;
             if (i < r->count && record_cells(r)[i].size &&
-                (*rows <= sample || !(p->numbers + p->words))) {
+                (*rows <= sample || says_nothing(t, p))) {
                 add_cell(t, record_cells(r)[i], &columns[i], &spellings[i]);
                 spellings[i].last_row = *rows;
             }
             bool named = columns[i].name && *columns[i].name;
-            waiting |= !(p->numbers + p->words) && i < t->block.width && (named || i + 1 < width);
+            waiting |= says_nothing(t, p) && i < t->block.width && (named || i + 1 < width);
         }
     }
     return PITH_OK;
@@ -64,7 +71,9 @@ static void follow_schema(table *t, const pith_source_column *columns, const spe
     t->label = -1;
     for (size_t i = 0; i < schema->column_count; i++) {
         pith_role role = schema->columns[i].role;
-        if (role == PITH_ROLE_FEATURE) {
+        if (schema->columns[i].type == PITH_COLUMN_CATEGORY) {
+            numbers += columns[i].profile.numbers + columns[i].profile.words;
+        } else if (role == PITH_ROLE_FEATURE) {
             points += spellings[i].points;
             commas += spellings[i].commas;
             numbers += columns[i].profile.numbers;
@@ -72,7 +81,7 @@ static void follow_schema(table *t, const pith_source_column *columns, const spe
         }
         if (role == PITH_ROLE_LABEL)
             t->label = (ptrdiff_t)t->set->carried.count;
-        if (role >= PITH_ROLE_LABEL)
+        if (is_carried(&schema->columns[i]))
             pith_name_add(&t->set->carried, schema->columns[i].name);
         if (role != PITH_ROLE_PADDING)
             t->most_cells = i + 1;

@@ -157,11 +157,61 @@ static void choose_names(search *s)
         s->header = o;
 }
 
+/* Sets *again if some, but not all, of the names come again in their columns of one line. */
+static pith_status find_names_below(search *s, bool *again, pith_error *error)
+{
+    table *t = s->t;
+    const name_set *names = &t->layout.names;
+    for (*again = false; !*again;) {
+        PITH_TRY(pith_next_sample(&t->records, error));
+        if (!t->records.text)
+            break;
+        for (size_t i = 0; i < min_size(names->count, t->records.count) && !pith_repeats_header(t);
+             i++)
+            *again |= *names->text[i] &&
+                      !strcmp(names->text[i],
+                              pith_name_in(record_cells(&t->records)[i], &t->block.space));
+    }
+    return PITH_OK;
+}
+
+/* A table of nothing but words starts at its first full line. That has the names, unless it is like
+ * the rows. */
+static pith_status search_words(search *s, pith_error *error)
+{
+    layout *found = &s->t->layout;
+    const bool given = s->t->request->options.header_line;
+    bool is_row = false;
+    for (s->first = s->lines; s->first < s->end && (s->first->comment || !s->first->row_width ||
+                                                    (!given && !s->first->fits));)
+        s->first++;
+    if (!given && s->first < s->end)
+        s->header = s->first++;
+    pith_name_free(&found->names);
+    if (s->header)
+        PITH_TRY(read_names(s, error));
+    if (s->header && !given)
+        PITH_TRY(find_names_below(s, &is_row, error));
+    if (is_row) {
+        s->first = s->header;
+        pith_name_free(&found->names);
+        found->header.size = 0;
+        found->width = s->t->block.width;
+    }
+    found->rows = (size_t)(s->end - s->first);
+    found->body = s->first < s->end ? s->first->start : found->end;
+    found->certain = given || names_model(s, s->header);
+    return PITH_OK;
+}
+
 static pith_status search_lines(search *s, pith_error *error)
 {
     table *t = s->t;
     layout *found = &t->layout;
     bool given = t->request->options.header_line;
+    const pith_schema *model = t->request->model;
+    if (!t->block.figure_columns && t->block.width > 1 && (!model || model->categories))
+        return search_words(s, error);
     PITH_TRY(find_rows(s, given ? NULL : find_plain_header(s), error));
     if (given || found->names.count != t->block.width)
         pith_name_free(&found->names);

@@ -20,7 +20,7 @@ static bool read_plainly(table *t)
              c + min_size(t->layout.width, max_size(t->block.width, t->fewest_cells)) - 1;
          ; c++) {
         const char *stop = text;
-        if (c->role == PITH_ROLE_FEATURE) {
+        if (c->role == PITH_ROLE_FEATURE && c->type != PITH_COLUMN_CATEGORY) {
             double value = NAN;
             stop = scan_number(text + (*text == ' '), point, &value);
             /* A row with nothing in it is counted elsewhere. */
@@ -33,6 +33,8 @@ static bool read_plainly(table *t)
                 stop++;
             if (stop > text ? (signed char)*text <= ' ' || (signed char)stop[-1] <= ' '
                             : delimiter == ' ')
+                return false;
+            if (c->role == PITH_ROLE_FEATURE && stop == text && ++gaps == t->set->width)
                 return false;
             *carried++ = (cell){text, (size_t)(stop - text), false};
         }
@@ -160,7 +162,10 @@ static pith_status read_cells(table *t, pith_error *error)
     bool empty = true;
     for (size_t i = 0; i < t->most_cells; i++) {
         cell c = i < count ? record_cells(r)[i] : (cell){"", 0, false};
-        if (columns[i].role == PITH_ROLE_FEATURE) {
+        if (columns[i].type == PITH_COLUMN_CATEGORY) {
+            *carried++ = c;
+            empty &= !c.size;
+        } else if (columns[i].role == PITH_ROLE_FEATURE) {
             PITH_TRY(read_feature(t, i, error));
             empty &= isnan(t->row[columns[i].feature]) != 0;
         } else if (columns[i].role != PITH_ROLE_PADDING) {
@@ -267,6 +272,11 @@ pith_status pith_table_read(table *t, line_kind *kind, pith_error *error)
         return PITH_OK;
     PITH_TRY(pith_dataset_add_row(set, t->row, error));
     pith_buffer_add(&set->lines, &t->records.line, sizeof t->records.line);
+    if (t->request->options.keep_text) {
+        const span place = {(size_t)(t->records.text - (const char *)t->records.in->window.bytes),
+                            t->records.size};
+        pith_buffer_add(&set->file.rows, &place, sizeof place);
+    }
     for (const cell *c = t->carried; c < t->carried + set->carried.count; c++)
         pith_dataset_carry(set, c->text, c->size, c->quoted);
     return PITH_OK;

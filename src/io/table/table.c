@@ -109,6 +109,7 @@ pith_status pith_table_open(table *t, pith_error *error)
     dataset *set = t->set;
     const pith_read_options *options = &t->request->options;
     uint32_t header_line = options->header_line == PITH_NO_HEADER ? 0 : options->header_line;
+    r->in->hold = options->keep_text;
     PITH_TRY(pass_lines(r, header_line ? header_line - 1 : options->skip_lines, error));
     r->in->hold = true;
     t->top = records_tell(r);
@@ -119,7 +120,7 @@ pith_status pith_table_open(table *t, pith_error *error)
     PITH_TRY(settle(t, error));
     records_seek(r, t->layout.body);
     pith_buffer_add(&t->head, (const char *)r->in->window.bytes + t->top.at, r->in->at - t->top.at);
-    r->in->hold = false;
+    r->in->hold = options->keep_text;
     r->keep_marks = true;
     /* Only text has line breaks in it. Without any, a stray quote holds up no other line. */
     if (t->live && set->carried.count > (t->label >= 0))
@@ -129,6 +130,8 @@ pith_status pith_table_open(table *t, pith_error *error)
     set->fixed_type = set->type != PITH_U8;
     t->row = calloc(set->width, sizeof *t->row);
     t->carried = calloc(set->carried.count + 1, sizeof *t->carried);
+    for (size_t j = 0; t->row && j < set->width; j++)
+        t->row[j] = NAN; /* which categories stay, until they are numbered */
     return t->row && t->carried && !t->head.failed ? PITH_OK : OUT_OF_MEMORY(error);
 }
 
@@ -142,7 +145,8 @@ static const char *first_cell(const dataset *set, size_t row)
 static bool is_like_sum(const dataset *set, size_t row)
 {
     const char *text = first_cell(set, row);
-    if (is_digit(*first_cell(set, 0)) && set->schema->columns[0].role != PITH_ROLE_ID)
+    const pith_role role = set->schema->columns[0].role;
+    if (is_digit(*first_cell(set, 0)) && role != PITH_ROLE_ID && role != PITH_ROLE_FEATURE)
         return is_letter(*text);
     return pith_is_among(text, strcspn(text, " :"), "total totals sum") ||
            strcasecmp(text, "grand total") == 0;
@@ -152,7 +156,8 @@ static bool is_like_sum(const dataset *set, size_t row)
 static void drop_sums(table *t)
 {
     dataset *set = t->set;
-    if (set->schema->columns[0].role < PITH_ROLE_INDEX || set->text_starts.failed ||
+    if (!is_carried(set->schema->columns) || set->schema->columns[0].role == PITH_ROLE_LABEL ||
+        set->schema->columns[0].role == PITH_ROLE_OTHER_LABEL || set->text_starts.failed ||
         set->text.failed || set->lines.failed)
         return;
     size_t rows = set->rows, plain = 0;
@@ -196,6 +201,14 @@ static pith_status read_rows(table *t, pith_error *error)
     return PITH_OK;
 }
 
+static void take_text(table *t)
+{
+    t->set->file.text = t->records.in->window;
+    t->set->file.header = t->layout.header;
+    t->set->file.delimiter = t->records.delimiter;
+    t->records.in->window = t->layout.header = (buffer){0};
+}
+
 static pith_status read_all(table *t, pith_error *error)
 {
     dataset *set = t->set;
@@ -209,6 +222,9 @@ static pith_status read_all(table *t, pith_error *error)
     if (!set->cut)
         drop_sums(t);
     pith_table_report(t);
+    PITH_TRY(pith_number_categories(set, error));
+    if (t->request->options.keep_text)
+        take_text(t);
     set->schema->decimal = t->point ? t->point : set->schema->decimal;
     return t->label < 0 ? PITH_OK
                         : pith_labels_from_column(set, t->request, (size_t)t->label, error);

@@ -116,6 +116,8 @@ reading pith_table_cell(const table *t, cell c);
 bool pith_repeats_header(const table *t);
 /* Reads a line, and adds it to the dataset if it is a row without a fault. */
 pith_status pith_table_read(table *t, line_kind *kind, pith_error *error);
+/* After reading rows: fills in their categories, which are NaN until then. */
+pith_status pith_number_categories(dataset *set, pith_error *error);
 /* Gives notice of the empty rows and skipped lines since it was last called. */
 void pith_table_report(table *t);
 

@@ -5,6 +5,8 @@
 #include "io/text/number.h"
 #include "schema/names.h"
 
+#include <string.h>
+
 /* Without its quotes and surrounding spaces. A byte that no number contains follows it. */
 typedef struct cell {
     const char *text;
@@ -40,5 +42,11 @@ size_t pith_copy_text(char *out, const char *text, size_t size, bool quoted);
 
 /* Text that starts with one of these is a formula to a spreadsheet. */
 #define FORMULA_STARTS "=+-@\t\r"
+
+/* Without the apostrophe that guards a formula. */
+static inline const char *unguarded(const char *text)
+{
+    return text + (text[0] == '\'' && text[1] && strchr(FORMULA_STARTS, text[1]));
+}
 
 #endif
