@@ -1,9 +1,10 @@
 """ROC AUC, training time and false alarms of pith's table defaults, beside two classic detectors.
 
-    python bench/anomaly.py build/pith FOLDER [--seeds 5] [-- FLAGS FOR TRAIN]
+    python bench/anomaly.py build/pith FOLDER [--seeds 5] [--arff FILES] [-- FLAGS FOR TRAIN]
 
 FOLDER holds NAME-train.csv (normal rows) and NAME-test.csv (with a column `label`, 1 for an
 anomaly). A second group of tables, made by anomaly_tables.py, is a check on the defaults.
+The ARFF files make a third.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from anomaly_tables import write_unseen_tables
+from anomaly_tables import write_classified_tables, write_unseen_tables
 from sklearn.ensemble import IsolationForest
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import NearestNeighbors
@@ -51,8 +52,11 @@ def run_peers(train: Path, test: Path) -> dict[str, float]:
     """The distance to the fifth nearest neighbour, and an isolation forest: PyOD's defaults."""
     normal, mixed = pd.read_csv(train), pd.read_csv(test)
     labels = mixed.pop("label")
-    scaler = StandardScaler().fit(normal)
-    known, fresh = scaler.transform(normal), scaler.transform(mixed)
+    numbers = list(normal.select_dtypes("number"))
+    both = pd.concat([normal, mixed])
+    both[numbers] = StandardScaler().fit(normal[numbers]).transform(both[numbers])
+    rows = pd.get_dummies(both, dtype=float).fillna(0).to_numpy()
+    known, fresh = rows[: len(normal)], rows[len(normal) :]
     distances, _ = NearestNeighbors(n_neighbors=5).fit(known).kneighbors(fresh)
     forest = IsolationForest(random_state=0).fit(known)
     return {
@@ -89,6 +93,7 @@ def main() -> None:
     parser.add_argument("pith", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--arff", type=Path, nargs="+")
     parser.add_argument("flags", nargs="*", help="for pith train, after --")
     args = parser.parse_intermixed_args()
     pith = args.pith.resolve()
@@ -96,6 +101,10 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         write_unseen_tables(Path(scratch))
         measure(pith, Path(scratch), args.seeds, args.flags)
+    if args.arff:
+        with tempfile.TemporaryDirectory() as scratch:
+            write_classified_tables(Path(scratch), args.arff)
+            measure(pith, Path(scratch), args.seeds, args.flags)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
-"""Tables for checking that the defaults carry over: scikit-learn's, and simulated machines."""
+"""Tables for checking that the defaults carry over: scikit-learn's, Weka's and simulated ones."""
 
+import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -50,11 +52,30 @@ def unseen_tables() -> Iterator[tuple[str, Rows, Rows]]:
     yield "modes", *with_faults(rng, modes(rng, 4000))
 
 
-def write_unseen_tables(folder: Path) -> None:
+def write_table(folder: Path, name: str, normal: pd.DataFrame, odd: pd.DataFrame) -> None:
     """Every second normal row trains; all other rows test."""
+    normal[::2].to_csv(folder / f"{name}-train.csv", index=False)
+    test = pd.concat([normal[1::2].assign(label=0), odd.assign(label=1)])
+    test.to_csv(folder / f"{name}-test.csv", index=False)
+
+
+def write_unseen_tables(folder: Path) -> None:
     for name, normal, odd in unseen_tables():
-        columns = [f"f{i}" for i in range(normal.shape[1])]
-        pd.DataFrame(normal[::2], columns=columns).to_csv(folder / f"{name}-train.csv", index=False)
-        test = pd.DataFrame(np.vstack([normal[1::2], odd]), columns=columns)
-        test["label"] = [0] * len(normal[1::2]) + [1] * len(odd)
-        test.to_csv(folder / f"{name}-test.csv", index=False)
+        write_table(folder, name, *(pd.DataFrame(rows).add_prefix("f") for rows in (normal, odd)))
+
+
+def read_arff(path: Path) -> pd.DataFrame:
+    names = re.findall(r"(?im)^@attribute\s+'?([^\s']+)", text := path.read_text("latin-1"))
+    rows = io.StringIO(re.split(r"(?im)^@data", text)[1])
+    return pd.read_csv(
+        rows, names=names, comment="%", quotechar="'", na_values="?", skipinitialspace=True
+    )
+
+
+def write_classified_tables(folder: Path, paths: list[Path]) -> None:
+    """The rarest class of each ARFF file's last column is the anomaly."""
+    for path in paths:
+        table = read_arff(path)
+        classes = table.pop(table.columns[-1])
+        odd = classes == classes.value_counts().sort_index().idxmin()
+        write_table(folder, path.stem, table[~odd], table[odd])

@@ -1,5 +1,4 @@
-"""Times training, AIS and sampling with the autoregressive decoder and the mixture prior, in pith, JAX
-and PyTorch by turns. Exits 1 if their results differ.
+"""Times training, AIS and sampling of an autoregressive model, in pith, JAX and PyTorch.
 
     bench/run generative IMAGES [--threads 2] [--isa avx2]
 

@@ -114,9 +114,8 @@ def fill_mixed_table(pith: Pith, table: pd.DataFrame) -> None:
     truth, holed = as_numbers(table, table), as_numbers(holed, table)
     start = time.perf_counter()
     trees = fill_by_trees(holed, words)
-    print(
-        f"pith trains in {training:.1f} s and fills in {filling:.2f} s; the trees take {time.perf_counter() - start:.1f} s"
-    )
+    seconds = time.perf_counter() - start
+    print(f"pith trains in {training:.1f} s and fills in {filling:.2f} s; trees {seconds:.1f} s")
     asked = holed.isna() & truth.notna()
     for name, filled in (("pith", as_numbers(own, table)), ("boosted trees", trees)):
         wrong = (filled != truth)[asked][words].astype(float).mean().mean()

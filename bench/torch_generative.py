@@ -129,7 +129,7 @@ class MixturePrior(nn.Module):
 def importance_bound(draw: Tensor, log_weights: Tensor, beta: float) -> Tensor:
     """The negative bound, summed over rows, with doubly reparameterised gradients.
 
-    The log-weights are [samples, rows], and must reach the posterior's parameters through `draw` alone.
+    The log-weights are [samples, rows], and must reach the posterior through `draw` alone.
     """
     if draw.requires_grad:
         path = 1 - beta + beta * log_weights.detach().softmax(0)

@@ -119,11 +119,11 @@ def stored_form(reader: Reader) -> Form | None:
 def typed(values: Array, schema: Schema, form: Form, like: Any = None) -> Any:
     """The features as a frame, with the index of `like`."""
     library, names, dtypes = form
-if not schema.categories and all(dtype is None for dtype in dtypes):
+    if not schema.categories and all(dtype is None for dtype in dtypes):
         return frame(values, names, like, library)
-    if library == "pandas" and not schema.categories and len(set(dtypes)) == 1:
-        if isinstance(dtypes[0], np.dtype) and dtypes[0].kind == "f":
-            return frame(values.astype(dtypes[0], copy=False), names, like, library)
+    floats = isinstance(dtypes[0], np.dtype) and dtypes[0].kind == "f"
+    if floats and not schema.categories and len(set(dtypes)) == 1:
+        return frame(values.astype(dtypes[0], copy=False), names, like, library)
     convert = _as_pandas if library == "pandas" else _as_polars
     columns = {}
     for feature, dtype in enumerate(dtypes):
@@ -131,7 +131,9 @@ if not schema.categories and all(dtype is None for dtype in dtypes):
         columns[str(feature)] = column if dtype is None else convert(column, dtype)
     DataFrame = importlib.import_module(library).DataFrame
     if library == "polars":
-        made = DataFrame({k: c.tolist() if isinstance(c, np.ndarray) else c for k, c in columns.items()})
+        made = DataFrame(
+            {k: c.tolist() if isinstance(c, np.ndarray) else c for k, c in columns.items()}
+        )
     else:
         made = DataFrame(columns, _index(like, len(values)))
     made.columns = list(names)

@@ -58,8 +58,8 @@ class Model:
                 asked.setdefault("scaling", "image")
         reader, rows = Reader.for_training(X, y, params, asked.get("scaling") == "image")
         if first_batch and not reader.pixels:
-            # The library decays the weights for a small table, but a batch is not the whole table.
-            asked.setdefault("weight_decay", 0)
+            # These follow from a whole table's rows, which one batch does not show.
+            asked = {"weight_decay": 0, "centres": 0, "imputer_width": 0} | asked
         test_rows = None if test[0] is None else reader.rows(*test, anomalies=True)
         texts = _settings.to_texts(asked)
         native = _native.create(rows, test_rows, params._is_conditional(), texts, *options)

@@ -74,10 +74,10 @@ class Reader:
         """X as an array of numbers, unless its columns have to be matched."""
         if _arrays.is_frame(X):
             return Table(X)
-        if self._has_text and (X := _arrays.dense(X)).shape[1:] == (len(self.schema.columns),):
-            # Numbers in the place of categories are their numbers, as `sample` gives them.
-            if X.shape[1] > self.width or X.dtype.kind not in NUMBER_KINDS:
-                return Table(X)
+        whole = self._has_text and (X := _arrays.dense(X)).shape[1:] == (len(self.schema.columns),)
+        # Numbers in the place of categories are their numbers, as `sample` gives them.
+        if whole and (X.shape[1] > self.width or X.dtype.kind not in NUMBER_KINDS):
+            return Table(X)
         return _arrays.as_array(X)
 
     def rows(self, X: Any, y: Any, anomalies: bool = False) -> Rows:

@@ -203,7 +203,7 @@ class VAE(Trainer):
         chains: int = 4,
         seed: int = 1,
     ) -> Annealing:
-        """The NLL by annealed importance sampling, and the encoder's part of its gap to the loss."""
+        """The NLL by annealed importance sampling, and the encoder's part of the gap to it."""
         run = (
             whole_number("steps", steps, 32),
             whole_number("chains", chains, 32),

@@ -25,7 +25,7 @@ def test_numbers_that_are_no_measurements_are_set_aside(frame):
         "index": count,
         "created_at": 1_700_000_000 + 60 * count,
         "when": pd.date_range("2024", periods=len(frame), tz="UTC"),
-        "site": pd.Categorical(["north", "south"] * 300),
+        "note": [f"visit {i}" for i in count],
         "spare": np.nan,
     }
     with pytest.warns(UserWarning, match=r"sensor_id \(an ID\).*spare \(empty\)") as caught:

@@ -56,7 +56,8 @@ def test_impute_changes_only_missing_cells(vae, staff):
     for row, column in enumerate(["job", "grade", "pay", "children"]):
         holed.loc[holed.index[row::4], column] = None
     before = holed.copy()
-    filled = vae.impute(holed)
+    with pytest.warns(UserWarning, match="note"):
+        filled = vae.impute(holed)
     pd.testing.assert_frame_equal(holed, before)
     pd.testing.assert_frame_equal(filled.mask(holed.isna()), holed)
     assert filled.notna().all().all()

@@ -10,7 +10,8 @@ SMALL = {"hidden": 8, "latent": 2, "batch_size": 32}
 
 
 def test_every_setting_of_the_library_is_a_parameter(table_vae):
-    assert table_vae.settings_.keys() - table_vae.get_params().keys() == {"features"}
+    counted = {"features", "category_columns", "categories", "levels"}
+    assert table_vae.settings_.keys() - table_vae.get_params().keys() == counted
 
 
 def test_settings_reach_the_library_and_come_back_from_a_file(images, tmp_path):
@@ -105,7 +106,8 @@ def test_a_loaded_model_trains_on_at_a_new_rate(table_vae, table, tmp_path):
 
     def moved(**params):
         after = pith.load(tmp_path / "m").set_params(**params).partial_fit(table).state_dict()
-        return max(np.abs(after[name] - w).max() for name, w in table_vae.state_dict().items())
+        learned = {n: w for n, w in table_vae.state_dict().items() if "centres" not in n}
+        return max(np.abs(after[name] - w).max() for name, w in learned.items())
 
     assert 0 < moved(lr=1e-6) < 1e-4 and moved() > 1e-2
 

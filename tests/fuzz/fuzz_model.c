@@ -43,6 +43,7 @@ static bool stop_at_once(const pith_progress *progress, void *user)
 static void use(pith_model *model)
 {
     static float values[2 * MOST_FEATURES], out[2 * MOST_FEATURES];
+    static double cells[2 * MOST_FEATURES];
     const pith_config *config = pith_get_config(model);
     pith_dataset *names;
     if (config->features > MOST_FEATURES)
@@ -56,6 +57,8 @@ static void use(pith_model *model)
         .values = values, .rows = 2, .features = config->features, .labels = (int32_t[]){0, 0}};
     pith_reconstruct(model, &data, out, NULL);
     pith_score(model, &data, out, NULL, NULL);
+    pith_impute(model, &data, cells, NULL);
+    pith_sample_rows(model, 2, NULL, NULL, 1, cells, NULL);
     pith_fit(model, &data, NULL, stop_at_once, NULL, NULL);
     void *saved;
     size_t size;

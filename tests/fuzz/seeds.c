@@ -36,7 +36,11 @@ static void write_arrays(void)
 static void write_tables(void)
 {
     const char *const tables[] = {
-        example_table, "1 2 3\n4 5 6\n", "# a\tb\n$5\t2 kg\n", "0,1,2\n7,0,255\n",
+        example_table,
+        mixed_table,
+        "1 2 3\n4 5 6\n",
+        "# a\tb\n$5\t2 kg\n",
+        "0,1,2\n7,0,255\n",
         "Title\r\n\r\n;a;b;note\r\n;(m);(s);\r\n0;1.234,5;2;\"x\n\"\"y\"\r\nTotal;1;2;\r\n"};
     for (size_t i = 0; i < 8 * COUNT_OF(tables); i++) {
         FILE *file = create("csv", i);
@@ -90,6 +94,9 @@ static void write_models(void)
         pith_destroy(model);
     }
     pith_dataset_close(set);
+    pith_model *mixed = mixed_model();
+    REQUIRE(pith_save(mixed, "model/mixed", NULL) == PITH_OK);
+    pith_destroy(mixed);
 }
 
 int main(void)

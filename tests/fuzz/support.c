@@ -6,6 +6,9 @@
 const char example_table[] = "time,a,b,label\n10:00,1.5,2,x\n10:01,,4,y\n10:02,5,-6e1,x\n"
                              "10:03,0,1,x\n10:04,2,7,y\n10:05,3,3,x\n";
 
+const char mixed_table[] = "a,w,n\n1.5,up,0\n,down,1\n5,up,0\n0,\"up\",\n2,down,1\n3,,0\n"
+                           "4,up,1\n7,down,0\n8,up,1\n9,up,0\n";
+
 void fail(const char *condition)
 {
     fprintf(stderr, "not true: %s\n", condition);
@@ -23,6 +26,20 @@ pith_model *small_model(const pith_dataset *set, pith_config config)
     REQUIRE(pith_create(&config, &(pith_options){.isa = PITH_ISA_SCALAR, .threads = 1}, &model,
                         NULL) == PITH_OK);
     REQUIRE(pith_dataset_annotate(set, model, NULL) == PITH_OK);
+    return model;
+}
+
+pith_model *mixed_model(void)
+{
+    pith_dataset *set;
+    pith_config config;
+    REQUIRE(pith_dataset_open_memory(mixed_table, strlen(mixed_table), NULL, &set, NULL) ==
+            PITH_OK);
+    REQUIRE(pith_config_for_data(&config, &set->data, NULL, false, NULL, NULL, 0, NULL) == PITH_OK);
+    config.imputer_width = config.centres = 2;
+    pith_model *model = small_model(set, config);
+    REQUIRE(pith_fit(model, &set->data, NULL, NULL, NULL, NULL) == PITH_OK);
+    pith_dataset_close(set);
     return model;
 }
 

@@ -15,9 +15,13 @@ _Noreturn void fail(const char *condition);
 
 /* A table with a timestamp, two features and a label. */
 extern const char example_table[];
+extern const char mixed_table[]; /* with categories and gaps */
 
 /* A small model with the dataset's notes. The features of `config` are the dataset's. */
 pith_model *small_model(const pith_dataset *set, pith_config config);
+
+/* A small model of mixed_table, trained, with an imputer and centres. */
+pith_model *mixed_model(void);
 
 /* Reads all that the dataset points to, and checks what its interface promises. */
 void inspect(const pith_dataset *set);
