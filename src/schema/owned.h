@@ -34,6 +34,9 @@ void pith_schema_take_shape(owned_schema *schema, pith_shape shape);
 
 /* ---- roles.c ---- */
 
+/* Whether a column holds a few whole numbers and grades such as "3+", which are all categories. */
+bool pith_is_graded(const pith_source *source, size_t index);
+
 /* The role of a column by its name and its profile alone; never a label. */
 pith_role pith_judge_column(const pith_source *source, size_t index);
 

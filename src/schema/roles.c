@@ -15,7 +15,10 @@ enum {
     MOST_FRACTIONAL_CLASSES = 16,
     LONGEST_CATEGORY = 48, /* bytes, on average */
     MOST_NAMED_SOURCES = 64,
-    MOST_TARGET_BITS = 36 /* of a profile's 64, which about 50 values set */
+    MOST_GRADES = 12,
+    FEWEST_GRADED = 3,
+    NUMBERS_TO_A_GRADE = 50, /* cells, at most; a rarer word is a slip */
+    MOST_TARGET_BITS = 36    /* of a profile's 64, which about 50 values set */
 };
 
 size_t pith_profile_rows(size_t width)
@@ -217,6 +220,16 @@ static bool is_category(const pith_profile *p, name_words name, bool named_id)
         return false;
     const bool recurring = (double)p->word_changes > 4 * distinct || 2 * p->with_digits < p->words;
     return !named_id || (distinct <= MOST_NAMED_SOURCES && recurring);
+}
+
+bool pith_is_graded(const pith_source *source, size_t i)
+{
+    const pith_source_column *c = &source->columns[i];
+    const pith_profile *p = &c->profile;
+    return !source->known && pith_takes_categories(source) && p->numbers && !p->fractions &&
+           !*c->unit.before && !*c->unit.after && __builtin_popcountll(p->seen) <= MOST_GRADES &&
+           p->words >= FEWEST_GRADED && p->words <= p->numbers &&
+           NUMBERS_TO_A_GRADE * p->words >= p->numbers && p->with_digits == p->words && !p->dates;
 }
 
 static bool is_first_numeric(const pith_source *source, size_t i)

@@ -85,7 +85,8 @@ pith_status pith_settle_types(owned_schema *s, const pith_source *source, pith_e
     for (size_t i = 0; i < s->view.column_count; i++) {
         pith_column *c = &s->columns[i];
         const pith_profile *p = &source->columns[i].profile;
-        const bool in_words = p->words > p->numbers && c->type != PITH_COLUMN_CATEGORY;
+        const bool in_words =
+            (p->words > p->numbers || pith_is_graded(source, i)) && c->type != PITH_COLUMN_CATEGORY;
         if (c->role != PITH_ROLE_FEATURE || source->codes ||
             (source->known && !source->known->types))
             c->type = PITH_COLUMN_AUTO;

@@ -84,6 +84,19 @@ Test(categories, a_table_may_have_no_numbers_with_or_without_names)
     cr_expect_str_eq(table_of(load_text(rows, NULL)), "1,2=0 0;0 1;1 0;1 0;0 1");
 }
 
+Test(categories, ranges_grades_and_none_are_categories)
+{
+    const char *ranges =
+        "age,size\nlt-20,big\n20-29,big\n20-29,small\nlt-20,big\n20-29,\n20-29,big\n";
+    cr_expect_str_eq(table_of(load_text(ranges, NULL)), "age,size=1 0;0 0;0 1;1 0;0 nan;0 0");
+    const pith_dataset *set =
+        load_text("children,phone,pay\n0,yes,5\n3+,none,7\n0,none,2\n1,yes,9\n"
+                  "3+,none,4\n1,none,1\n3+,yes,8\n0,none,3\n0,none,6\n",
+                  NULL);
+    cr_expect_str_eq(categories_of(set, 0), "0,3+,1");
+    cr_expect_str_eq(categories_of(set, 1), "none,yes");
+}
+
 Test(categories, types_are_checked)
 {
     const char *text = "a,b\n1.5,2\n2.5,3\n";

@@ -116,10 +116,14 @@ pith_status pith_find_block(table *t, pith_error *error)
             weights[i][pith_table_cell(t, record_cells(r)[i]).kind] += weight;
     }
     b->figures_end = b->width;
+    /* Without numbers it is a table of words, whose "dates" may be ranges such as 10-19. */
+    bool numeric = t->request->model && !t->request->model->categories;
+    for (size_t i = 0; status == PITH_OK && i < b->width; i++)
+        numeric |= b->width == 1 || weights[i][CELL_NUMBER] > weights[i][CELL_WORD];
     for (size_t i = 0; status == PITH_OK && i < b->width; i++) {
         cell_kind figure =
             weights[i][CELL_DATE] > weights[i][CELL_NUMBER] ? CELL_DATE : CELL_NUMBER;
-        bool figures = weights[i][figure] > weights[i][CELL_WORD];
+        bool figures = numeric && weights[i][figure] > weights[i][CELL_WORD];
         b->kinds[i] = figures ? figure : CELL_WORD;
         b->figure_columns += figures;
         b->figures_end = figures ? i + 1 : b->figures_end;

@@ -9,6 +9,7 @@ enum { MARGIN_ROWS = 40 }; /* notes beside the data end within this many rows */
 /* What the reader needs to know of a column, beside its profile. */
 typedef struct spelling {
     size_t with_unit, points, commas, last_row;
+    size_t answers; /* such as "none", which is a missing cell only among numbers */
 } spelling;
 
 static void add_cell(const table *t, cell c, pith_source_column *column, spelling *s)
@@ -24,6 +25,8 @@ static void add_cell(const table *t, cell c, pith_source_column *column, spellin
         pith_profile_number(&column->profile, got.value);
     } else if (got.kind != CELL_MISSING) {
         pith_profile_word(&column->profile, c.text, c.size);
+    } else if (!pith_is_declared_missing(t->request, c.text, c.size)) {
+        s->answers += pith_is_among(c.text, c.size, "none nil missing unknown unavailable");
     }
 }
 
@@ -110,6 +113,8 @@ static pith_status describe(table *t, pith_source_column *columns, spelling *spe
         pith_profile *p = &columns[i].profile;
         if (2 * spellings[i].with_unit <= p->numbers)
             columns[i].unit = (pith_unit){0};
+        for (size_t k = 0; k < spellings[i].answers && p->words > p->numbers; k++)
+            pith_profile_word(p, "none", strlen("none"));
         /* An unnamed column that stops after a few rows holds notes in the margin. */
         size_t end = spellings[i].last_row;
         if (!columns[i].name && end && end <= MARGIN_ROWS && 2 * end < rows &&

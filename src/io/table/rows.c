@@ -107,8 +107,14 @@ static pith_status read_feature(table *t, size_t i, pith_error *error)
                             "0, or give --missing-values -",
                             error);
     }
+    if (got.kind == CELL_MISSING)
+        return PITH_OK;
     if (got.kind != CELL_NUMBER)
-        return got.kind == CELL_MISSING ? PITH_OK : bad_cell(t, i, "is not a number", error);
+        return bad_cell(t, i,
+                        t->request->model
+                            ? "is not a number"
+                            : "is not a number (see --missing-values, or --types for categories)",
+                        error);
     if (has_unit(&got.unit) &&
         (strcmp(got.unit.before, unit->before) != 0 || strcmp(got.unit.after, unit->after) != 0)) {
         char fault[96];
