@@ -54,7 +54,8 @@ def run_peers(train: Path, test: Path) -> dict[str, float]:
     labels = mixed.pop("label")
     numbers = list(normal.select_dtypes("number"))
     both = pd.concat([normal, mixed])
-    both[numbers] = StandardScaler().fit(normal[numbers]).transform(both[numbers])
+    if numbers:
+        both[numbers] = StandardScaler().fit(normal[numbers]).transform(both[numbers])
     rows = pd.get_dummies(both, dtype=float).fillna(0).to_numpy()
     known, fresh = rows[: len(normal)], rows[len(normal) :]
     distances, _ = NearestNeighbors(n_neighbors=5).fit(known).kneighbors(fresh)

@@ -76,6 +76,7 @@ def write_classified_tables(folder: Path, paths: list[Path]) -> None:
     """The rarest class of each ARFF file's last column is the anomaly."""
     for path in paths:
         table = read_arff(path)
+        table = table[table.notna().mean(axis=1) > 0.6]  # pith gives emptier rows no score
         classes = table.pop(table.columns[-1])
         odd = classes == classes.value_counts().sort_index().idxmin()
         write_table(folder, path.stem, table[~odd], table[odd])
