@@ -139,9 +139,10 @@ typedef struct pith_config {
     /* The hidden layers of the network that fills in and draws a table's cells; width 0 for none.
      */
     uint32_t imputer_width, imputer_depth;
-    uint32_t centres; /* of clusters: a score adds the distance to the nearest */
+    uint32_t centres;     /* of clusters: a score adds the distance to the nearest */
+    double surprise_cost; /* the weight, in a score, of cells that are odd beside the others */
 
-    uint64_t reserved[8]; /* room for later settings */
+    uint64_t reserved[7]; /* room for later settings */
 } pith_config;
 
 /* The reference job: one hidden layer of 400, 20 latent units, ReLU, Bernoulli, batch 128, Adam at

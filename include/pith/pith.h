@@ -417,10 +417,10 @@ PITH_API pith_status pith_refine(pith_model *model, const pith_data *data, uint3
 #define PITH_SCORE_DRAWS 32
 
 /* scores[rows], higher for stranger rows: the NLL in nats from PITH_SCORE_DRAWS draws that are the
- * same for every row, plus any tail_cost and, in a table with categories, a cost for each cell that
- * is odd beside the others. A missing cell counts as its feature's usual cost, and a row with under
- * half the cells of a usual training row scores NaN. `excess`, unless NULL, gets [rows][features]:
- * each feature's cost above its usual one. Usual costs are 0 until pith_calibrate sets them. */
+ * same for every row, plus what tail_cost, centres and surprise_cost add. A missing cell counts as
+ * its feature's usual cost, and a row with under half the cells of a usual training row scores NaN.
+ * `excess`, unless NULL, gets [rows][features]: each feature's cost above its usual one. Usual
+ * costs are 0 until pith_calibrate sets them. */
 PITH_API pith_status pith_score(pith_model *model, const pith_data *data, float *scores,
                                 float *excess, pith_error *error);
 

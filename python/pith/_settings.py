@@ -68,6 +68,7 @@ class Parameters:
     denoise: float | None = None
     denoise_kind: Literal["mask", "gaussian"] | None = None
     tail_cost: float | None = None
+    surprise_cost: float | None = None
 
     epochs: int | None = None
     batch_size: int | None = None

@@ -69,6 +69,7 @@ _pith() {
     *:--denoise) words='' ;;
     *:--denoise-kind) words='mask gaussian' ;;
     *:--tail-cost) words='' ;;
+    *:--surprise-cost) words='' ;;
     *:--epochs) words='' ;;
     *:--batch-size) words='' ;;
     *:--lr) words='' ;;
@@ -105,11 +106,11 @@ _pith() {
             --prior-components --flow --imputer-width --imputer-depth
             --centres --beta --kl-warmup --free-bits
             --samples --iwae --no-iwae --contractive --sparsity
-            --denoise --denoise-kind --tail-cost --epochs
-            --batch-size --lr --lr-schedule --lr-warmup
-            --weight-decay --adam-beta1 --adam-beta2 --adam-epsilon
-            --clip-norm --freeze --validation --patience
-            --binarize --no-binarize --seed' ;;
+            --denoise --denoise-kind --tail-cost --surprise-cost
+            --epochs --batch-size --lr --lr-schedule
+            --lr-warmup --weight-decay --adam-beta1 --adam-beta2
+            --adam-epsilon --clip-norm --freeze --validation
+            --patience --binarize --no-binarize --seed' ;;
         eval) words='
             --samples --ais --chains --labels
             --label-column --columns --ignore --decimal
@@ -189,11 +190,11 @@ _pith() {
             --prior-components --flow --imputer-width --imputer-depth
             --centres --beta --kl-warmup --free-bits
             --samples --iwae --no-iwae --contractive --sparsity
-            --denoise --denoise-kind --tail-cost --epochs
-            --batch-size --lr --lr-schedule --lr-warmup
-            --weight-decay --adam-beta1 --adam-beta2 --adam-epsilon
-            --clip-norm --freeze --validation --patience
-            --binarize --no-binarize --seed' ;;
+            --denoise --denoise-kind --tail-cost --surprise-cost
+            --epochs --batch-size --lr --lr-schedule
+            --lr-warmup --weight-decay --adam-beta1 --adam-beta2
+            --adam-epsilon --clip-norm --freeze --validation
+            --patience --binarize --no-binarize --seed' ;;
         info) words='
             --limit --threads --isa --json
             --quiet --help --seed' ;;

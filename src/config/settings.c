@@ -98,6 +98,8 @@ static const pith_field fields[] = {
           "how denoise corrupts"),
     FIELD(tail_cost, "tail-cost", "objective", REAL, "NATS", 0, BILLION,
           "the most, per feature, that a score adds for values in their columns' tails"),
+    FIELD(surprise_cost, "surprise-cost", "objective", REAL, "X", 0, BILLION,
+          "the weight, in a score, of cells that the imputer finds odd beside the others"),
 
     FIELD(epochs, "epochs", "training", INTEGER, "N", 1, BILLION, "passes over the data, in total"),
     FIELD(batch_size, "batch-size", "training", INTEGER, "N", 1, PITH_MAX_BATCH, "rows in a step"),

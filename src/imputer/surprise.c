@@ -3,11 +3,11 @@
 
 enum { GROUPS = 32 }; /* of columns, which are hidden in turn; in a wide table, several at once */
 
-/* Every row has some small surprises, and a contradiction a large one. So the first nat is free,
- * and the rest is squared. */
+/* Every row has some small surprises, and a contradiction a large one. So the first nats are
+ * free, and the rest is squared. */
 static float charge(float nats)
 {
-    const float most = 8, excess = fminf(fmaxf(nats - 1, 0), most);
+    const float free_nats = 2, most = 7, excess = fminf(fmaxf(nats - free_nats, 0), most);
     return excess * excess;
 }
 
@@ -43,7 +43,8 @@ void pith_find_surprises(pith_pass *pass)
         for (size_t row = 0; row < pass->rows; row++) {
             float *surprises = pith_spare_floats(pass, row);
             for (size_t j = group; j < features; j += groups)
-                surprises[j] = charge(cost_of(pass, row, j) - surprises[j]);
+                surprises[j] = (float)pass->config->surprise_cost *
+                               charge(cost_of(pass, row, j) - surprises[j]);
         }
     }
 }

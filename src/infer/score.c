@@ -48,7 +48,8 @@ static const double *run_fixed_draws(const pith_model *model, pith_pass *pass, f
     double *nll = pith_importance_sample(pass, draws).nll;
     for (size_t i = 0; costs && i < count; i++)
         costs[i] /= (float)draws;
-    if (pass->config->categories && pass->config->imputer_width && model->trainer->state.adapted)
+    if (pass->config->surprise_cost > 0 && pass->config->imputer_width &&
+        model->trainer->state.adapted)
         add_surprises(pass, nll, costs);
     return nll;
 }

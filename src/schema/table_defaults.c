@@ -76,6 +76,9 @@ void pith_whole_table_defaults(pith_config *config, const pith_config *asked,
      * prediction. */
     config->adam_beta2 = 0.99;
     config->weight_decay = fmax(config->weight_decay, 0.05);
+    /* From few rows, the imputer finds ordinary combinations surprising too. */
+    config->surprise_cost =
+        round(fmin(fmax(40.0 * (double)training.distinct / ENOUGH_ROWS, 5), 40)) / 10;
     if (training.distinct >= MANY_ROWS) {
         config->imputer_width = 256;
         config->batch_size = 2 * BATCH;
