@@ -1,10 +1,10 @@
 """ROC AUC, training time and false alarms of pith's table defaults, beside two classic detectors.
 
-    python bench/anomaly.py build/pith FOLDER [--seeds 5] [--arff FILES] [-- FLAGS FOR TRAIN]
+    python bench/anomaly.py build/pith FOLDER [--seeds 5] [--classified FILES] [-- TRAIN FLAGS]
 
 FOLDER holds NAME-train.csv (normal rows) and NAME-test.csv (with a column `label`, 1 for an
 anomaly). A second group of tables, made by anomaly_tables.py, is a check on the defaults.
-The ARFF files make a third.
+Classified tables, in ARFF or (with pyreadr) R's .rda, make a third.
 """
 
 import argparse
@@ -94,7 +94,7 @@ def main() -> None:
     parser.add_argument("pith", type=Path)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--seeds", type=int, default=5)
-    parser.add_argument("--arff", type=Path, nargs="+")
+    parser.add_argument("--classified", type=Path, nargs="+")
     parser.add_argument("flags", nargs="*", help="for pith train, after --")
     args = parser.parse_intermixed_args()
     pith = args.pith.resolve()
@@ -102,9 +102,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         write_unseen_tables(Path(scratch))
         measure(pith, Path(scratch), args.seeds, args.flags)
-    if args.arff:
+    if args.classified:
         with tempfile.TemporaryDirectory() as scratch:
-            write_classified_tables(Path(scratch), args.arff)
+            write_classified_tables(Path(scratch), args.classified)
             measure(pith, Path(scratch), args.seeds, args.flags)
 
 

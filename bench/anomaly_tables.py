@@ -1,5 +1,6 @@
-"""Tables for checking that the defaults carry over: scikit-learn's, Weka's and simulated ones."""
+"""Tables for checking that the defaults carry over: public and simulated ones."""
 
+import importlib
 import io
 import re
 from collections.abc import Iterator
@@ -72,10 +73,18 @@ def read_arff(path: Path) -> pd.DataFrame:
     )
 
 
+def read_rda(path: Path) -> pd.DataFrame:
+    """With its last factor as the last column."""
+    table = next(iter(importlib.import_module("pyreadr").read_r(path).values()))
+    factors = list(table.select_dtypes("category"))
+    classes = table.pop(factors[-1]).astype(str)
+    return table.astype(float).assign(classes=classes)
+
+
 def write_classified_tables(folder: Path, paths: list[Path]) -> None:
-    """The rarest class of each ARFF file's last column is the anomaly."""
+    """The rarest class of each file's last column is the anomaly."""
     for path in paths:
-        table = read_arff(path)
+        table = read_rda(path) if path.suffix == ".rda" else read_arff(path)
         table = table[table.notna().mean(axis=1) > 0.6]  # pith gives emptier rows no score
         classes = table.pop(table.columns[-1])
         odd = classes == classes.value_counts().sort_index().idxmin()

@@ -122,8 +122,8 @@ only_the_interface_is_exported() {
     # The name that each PITH_API declaration gives.
     cat "$prefix"/include/pith/*.h | tr '\n' ' ' |
         grep -oP '(?<!define )PITH_API [^;(]*?\Kpith_\w+(?=\()' | sort -u >declared
-    symbols --dynamic "$prefix"/lib/libpith{,_io}.so | diff - declared
-    [[ $(symbols "$prefix"/lib/libpith{,_io}.a | grep -v '^pith_') == "" ]]
+    symbols --dynamic "$prefix"/lib/libpith{,_analysis,_io}.so | diff - declared
+    [[ $(symbols "$prefix"/lib/libpith{,_analysis,_io}.a | grep -v '^pith_') == "" ]]
 }
 
 each_header_compiles_alone_as_c_and_cpp() {
