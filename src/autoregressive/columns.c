@@ -1,6 +1,7 @@
 /* An autoregressive decoder for rows that are not images: masked dense layers over the columns in
- * their order (Germain et al., 2015). The first layer sees the decoder's output and the columns; the
- * last sees the hidden units and the columns, and its result is added to the decoder's output. */
+ * their order (Germain et al., 2015). The first layer sees the decoder's output and the columns;
+ * the last sees the hidden units and the columns, and its result is added to the decoder's output.
+ */
 #include "autoregressive/autoregressive.h"
 #include "graph/builder.h"
 #include "graph/share.h"
@@ -136,8 +137,10 @@ pith_id pith_add_column_decoder(pith_draft *d)
     pith_graph *g = &d->graph;
     pith_add_op(d, &kind, "columns.sweep", g->preceding, PITH_NONE, (pith_value){0});
     g->sweeper = g->op_count - 1;
-    const pith_id columns = d->values[g->output].per_draw
-            ? pith_add_repetition(d, "columns.preceding", g->preceding, c->features) : g->preceding;
+    const pith_id columns =
+        d->values[g->output].per_draw
+            ? pith_add_repetition(d, "columns.preceding", g->preceding, c->features)
+            : g->preceding;
     pith_id x = pith_add_concatenation(d, "columns.input", g->output, columns);
     for (unsigned i = 1; i <= c->decoder_depth; i++) {
         x = pith_add_masked_dense(d, pith_format_name("columns.fc%u", i).text, x, c->decoder_width,

@@ -7,8 +7,8 @@
 
 enum { PITH_PIXEL_TILE = 2 * PITH_BLOCK }; /* the most pixels at once */
 
-/* Hidden layers of ReLUs. The first sees the window of preceding pixels, and the hints, which are the
- * decoder's outputs for this pixel. */
+/* Hidden layers of ReLUs. The first sees the window of preceding pixels, and the hints, which are
+ * the decoder's outputs for this pixel. */
 typedef struct pith_pixel_network {
     size_t depth, channels;
     bool trains;

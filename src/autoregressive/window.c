@@ -23,7 +23,8 @@ void pith_gather_windows(const pith_window *window, const float *image, const pi
 /* What the pixels of one line from `first` up to `end` reach. */
 static void mark_run(const pith_window *w, size_t y, size_t first, size_t end, uint8_t *reached)
 {
-    const size_t left = first - min_size(w->reach, first), right = min_size(end + w->reach, w->width);
+    const size_t left = first - min_size(w->reach, first),
+                 right = min_size(end + w->reach, w->width);
     memset(reached + y * w->width + first + 1, 1, right - first - 1);
     for (size_t line = y + 1; line < min_size(y + 1 + w->reach, w->height); line++)
         memset(reached + line * w->width + left, 1, right - left);
