@@ -19,10 +19,11 @@ typedef struct moments {
 
 static void add_rows(moments *m, const float *values, size_t rows, size_t features)
 {
-    for (size_t i = 0; i < rows * features; i++) {
-        const double x = isnan(values[i]) ? 0 : fmaxf(fminf(values[i], FARTHEST), -FARTHEST);
-        moments *own = &m[i % features];
-        *own = (moments){own->count + !isnan(values[i]), own->sum + x, own->squares + x * x};
+    for (size_t row = 0; row < rows; row++) {
+        for (moments *own = m; own < m + features; own++, values++) {
+            const double x = isnan(*values) ? 0 : fmaxf(fminf(*values, FARTHEST), -FARTHEST);
+            *own = (moments){own->count + !isnan(*values), own->sum + x, own->squares + x * x};
+        }
     }
 }
 
@@ -30,10 +31,10 @@ static void add_rows(moments *m, const float *values, size_t rows, size_t featur
 static void add_steps(moments *m, float *values, size_t rows, const pith_config *config)
 {
     const size_t features = config->features, reach = max_size(config->shape.channels, 1);
-    for (size_t i = 0; i < rows * features; i++)
-        values[i] = i % features + reach < features
-                        ? (values[i + reach] - values[i]) * (float)M_SQRT1_2
-                        : 0;
+    for (float *row = values; row < values + rows * features; row += features) {
+        for (size_t j = 0; j < features; j++)
+            row[j] = j + reach < features ? (row[j + reach] - row[j]) * (float)M_SQRT1_2 : 0;
+    }
     add_rows(m, values, rows, features);
 }
 

@@ -114,7 +114,7 @@ float pith_head_cost(const pith_head *head, float weight, float *gradient);
 double pith_head_guess(const pith_head *head);
 
 /* A valid value, for this uniform and this standard normal noise. */
-double pith_head_draw(const pith_head *head, float uniform, float normal);
+double pith_head_draw(const pith_head *head, float uniform, float noise);
 
 /* ---- surprise.c ---- */
 

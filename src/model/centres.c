@@ -105,11 +105,11 @@ void pith_move_centres(const pith_pass *pass)
     if (pass->graph->centres == PITH_NONE)
         return;
     const size_t rows = min_size(pass->rows, ROWS_A_STEP);
-    member furthest = {0};
+    member furthest = {.values = pith_values_at(&pass->context->target, 0), .variance = -1};
     float variance = 0, *usual = centres_of(pass)->variance;
     for (size_t row = 0; row < rows; row++) {
         const member m = join_nearest(pass, pith_values_at(&pass->context->target, row));
-        furthest = row == 0 || m.variance > furthest.variance ? m : furthest;
+        furthest = m.variance > furthest.variance ? m : furthest;
         variance += m.variance / (float)rows;
     }
     *usual += (variance - *usual) / fminf((float)pass->step / 2 + 1, AVERAGED_STEPS);

@@ -210,7 +210,7 @@ static bool is_index(const pith_profile *p, const char *text, name_words name, b
  * data. */
 static bool is_category(const pith_profile *p, name_words name, bool named_id)
 {
-    double unseen = 0, bits = 64.0 * COUNT_OF(p->words_seen);
+    double unseen = 0, bits = 8.0 * sizeof p->words_seen;
     for (size_t i = 0; i < COUNT_OF(p->words_seen); i++)
         unseen += __builtin_popcountll(~p->words_seen[i]);
     const double distinct = floor(bits * log(bits / fmax(unseen, 0.5))); /* by linear counting */
