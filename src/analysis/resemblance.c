@@ -72,8 +72,10 @@ static pith_status add_chunk(const survey *s, const pith_data *chunk, uint64_t s
         add_rows(s->sums + SAMPLED * features, s->seen, chunk->rows, features);
         return PITH_OK;
     }
-    for (size_t i = 0; i < chunk->rows * features; i++)
-        s->made[i] = (s->made[i] - s->offset[i % features]) * s->factor[i % features];
+    for (float *row = s->made; row < s->made + chunk->rows * features; row += features) {
+        for (size_t j = 0; j < features; j++)
+            row[j] = (row[j] - s->offset[j]) * s->factor[j];
+    }
     add_rows(s->sums + SAMPLED * features, s->made, chunk->rows, features);
     add_steps(s->sums + SAMPLED_STEPS * features, s->made, chunk->rows, config);
     return PITH_OK;
