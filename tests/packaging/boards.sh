@@ -62,7 +62,8 @@ it_links_for_armv6() {
         "$root/toolchains/pi32.cmake" >armv6.cmake
     cmake -S "$root" -B armv6 -G Ninja --toolchain "$work/armv6.cmake" -DPITH_BUILD_TESTS=OFF
     cmake --build armv6
-    arm-linux-gnueabihf-readelf -A "$(find armv6 -name team.c.o)" | grep 'Tag_CPU_arch: v6$'
+    arm-linux-gnueabihf-readelf -A "$(find armv6 -path "*/pith_objects.dir/*/team.c.o")" |
+        grep 'Tag_CPU_arch: v6$'
     agree "$(train_briefly armv6 armv6.safetensors)" \
         "$(train_briefly "$host" plain.safetensors)"
 }
