@@ -3,11 +3,6 @@
 
 #include <stdlib.h>
 
-static size_t features_of(const model_object *self)
-{
-    return pith_get_config(self->model)->features;
-}
-
 static size_t latent_of(const model_object *self) { return pith_get_config(self->model)->latent; }
 
 static pith_analysis_options analysis_options(const model_object *self, uint64_t seed)

@@ -27,6 +27,11 @@ typedef struct model_object {
     bool interrupted; /* a signal handler is running in the middle of a call */
 } model_object;
 
+static inline size_t features_of(const model_object *self)
+{
+    return pith_get_config(self->model)->features;
+}
+
 /* ---- module.c ---- */
 
 /* Raises the exception for a failure, unless a callback already has raised one. */

@@ -9,7 +9,7 @@ PyObject *model_impute(model_object *self, PyObject *args)
     if (!PyArg_ParseTuple(args, "O&pK", to_data, &data, &draws, &seed))
         return NULL;
     double *values;
-    PyObject *out = new_doubles(data.rows, pith_get_config(self->model)->features, &values);
+    PyObject *out = new_doubles(data.rows, features_of(self), &values);
     if (out)
         RUN(self, out,
             draws ? pith_draw_missing(self->model, &data, seed, values, &error)
@@ -19,7 +19,7 @@ PyObject *model_impute(model_object *self, PyObject *args)
 
 PyObject *model_sample_rows(model_object *self, PyObject *args)
 {
-    const size_t features = pith_get_config(self->model)->features;
+    const size_t features = features_of(self);
     Py_ssize_t count;
     PyObject *classes;
     unsigned long long seed;

@@ -99,5 +99,4 @@ const pith_likelihood_kind pith_bernoulli_likelihood = {
     .add = add,
     .to_means = to_means,
     .make_noise = make_noise,
-
     .starting_bias = starting_bias};
